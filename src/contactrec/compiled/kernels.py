@@ -1,0 +1,62 @@
+"""Decorators that compile a function with numba and keep the result on disk."""
+
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call."""
+    return _compile(function, forceinline=False)
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into each of its callers, where array views then cost nothing."""
+    return _compile(function, forceinline=True)
+
+
+def entry_point(function: Function, *example_arguments: object) -> Function:
+    """The machine code of a kernel, without numba's look-up of argument types on every call.
+
+    The result must only be given arguments of the same types as the examples.
+    """
+    signature = tuple(numba.typeof(argument) for argument in example_arguments)
+    return cast(Function, cast(Any, function).compile(signature))
+
+
+def _compile(function: Function, *, forceinline: bool) -> Function:
+    dispatcher = numba.njit(
+        cache=True,
+        nogil=not forceinline,
+        forceinline=forceinline,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+    )(function)
+    # numba only watches a kernel's own file, so an upgrade that changed a callee or a struct in
+    # another file would leave stale machine code in use.
+    cache_file = dispatcher._cache._cache_file
+    packages = ("contactrec", function.__module__.partition(".")[0])
+    cache_file._source_stamp = (cache_file._source_stamp, *map(_kernel_sources_digest, packages))
+    # Kernels take any integer as int64, or each width and constant would compile them again.
+    find_template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: find_template([*map(_widen, types)], named)
+    return cast(Function, dispatcher)
+
+
+def _widen(argument_type: Any) -> Any:
+    return numba.int64 if isinstance(argument_type, numba.types.Integer) else argument_type
+
+
+@functools.cache
+def _kernel_sources_digest(package: str) -> str:
+    folders = getattr(sys.modules[package], "__path__", ())
+    paths = sorted(path for folder in folders for path in Path(folder).rglob("*.py"))
+    sources = (source for source in map(Path.read_bytes, paths) if b"compiled" in source)
+    return hashlib.sha256(b"".join(sources)).hexdigest()

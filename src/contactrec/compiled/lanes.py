@@ -1,0 +1,36 @@
+"""Update a row of four int64s with one vector instruction, which numba does not find itself."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from contactrec.compiled.structs import IntTable
+
+LANES = 4
+Row = tuple[int, int, int, int]
+
+
+def _row_update(instruction: str) -> Callable[[IntTable, int, Row], None]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        table, index, row = arguments
+        vector_type = ir.VectorType(ir.IntType(64), LANES)
+        vector = vector_type(None)
+        for lane in range(LANES):
+            item = builder.extract_value(row, lane)
+            vector = builder.insert_element(vector, item, ir.IntType(32)(lane))
+        data = context.make_array(signature.args[0])(context, builder, table).data
+        pointer = builder.gep(builder.bitcast(data, vector_type.as_pointer()), [index])
+        updated = getattr(builder, instruction)(builder.load(pointer, align=8), vector)
+        builder.store(updated, pointer, align=8)
+
+    def declare(typing_context: Any, table: Any, index: Any, row: Any) -> Any:
+        return types.void(table, types.int64, types.UniTuple(types.int64, LANES)), generate
+
+    return cast(Callable[[IntTable, int, Row], None], intrinsic(declare))
+
+
+add_to_row = _row_update("add")
+or_into_row = _row_update("or_")

@@ -1,0 +1,59 @@
+"""Items kept in order of a changing key."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contactrec.compiled import Floats, Indices, Int32s, Struct, inline, kernel
+
+
+class Ranking(Struct):
+    """`order` lists the items by falling key, `keys` their keys, and `rank` inverts `order`."""
+
+    order: Indices
+    keys: Floats
+    rank: Int32s
+
+    @classmethod
+    def of(cls, members: Indices, keys: NDArray[np.number]) -> "Ranking":
+        """Rank `members`, where `keys[member]` is a member's key."""
+        order = members[np.argsort(-keys[members], kind="stable")]
+        rank = np.zeros(len(keys), np.int32)
+        rank[order] = np.arange(len(order))
+        return cls(order=order, keys=keys[order].astype(np.float64), rank=rank)
+
+
+@inline
+def key_of(ranking: Ranking, item: int) -> float:
+    return float(ranking.keys[ranking.rank[item]])
+
+
+@kernel
+def rerank(ranking: Ranking, item: int, key: float) -> None:
+    """Give `item` a new key. Passing a run of equal keys takes one swap, however long it is."""
+    order, keys, rank = ranking.order, ranking.keys, ranking.rank
+    place = int(rank[item])
+    while True:
+        if place > 0 and keys[place - 1] < key:
+            other = end_of_tie(keys, place - 1, -1)
+        elif place + 1 < len(keys) and keys[place + 1] > key:
+            other = end_of_tie(keys, place + 1, 1)
+        else:
+            break
+        order[place], keys[place] = order[other], keys[other]
+        rank[order[place]] = place
+        place = other
+    order[place], keys[place], rank[item] = item, key, place
+
+
+@inline
+def end_of_tie(keys: Floats, place: int, direction: int) -> int:
+    """The furthest place in `direction` (1 or -1) with the same key as `place`."""
+    stride, growing = 1, True
+    while stride:
+        further = place + direction * stride
+        if 0 <= further < len(keys) and keys[further] == keys[place]:
+            place = further
+        else:
+            growing = False
+        stride = stride * 2 if growing else stride // 2
+    return place

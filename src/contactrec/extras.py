@@ -1,0 +1,16 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+
+def require(package: str, *, extra: str) -> Path:
+    """The folder of an optional package, found without importing it."""
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(
+            f"this needs {package}, from the extra {extra!r}; "
+            f'run pip install ".[{extra}]" in the contactrec folder',
+            name=package,
+        )
+    return Path(spec.origin).parent
