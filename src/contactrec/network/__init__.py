@@ -1,0 +1,17 @@
+"""Networks and their splits: immutable, and shared between environments."""
+
+from contactrec.network.catalogue import NetworkLike, load_network
+from contactrec.network.network import Network
+from contactrec.network.readers import read_network
+from contactrec.network.splits import Split, split_network
+from contactrec.network.synthetic import synthetic_network
+
+__all__ = [
+    "Network",
+    "NetworkLike",
+    "Split",
+    "load_network",
+    "read_network",
+    "split_network",
+    "synthetic_network",
+]

@@ -1,0 +1,213 @@
+"""Read tables with a row per edge."""
+
+import logging
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from contactrec.network import limits
+from contactrec.network.columns import (
+    ROLES,
+    Columns,
+    assign_roles,
+    guess_role,
+    named_roles,
+    parse_columns,
+)
+from contactrec.network.table import Head, read_rows, read_text, simplify
+from contactrec.network.values import parse_numbers, parse_times
+
+logger = logging.getLogger("contactrec")
+
+
+@dataclass
+class EdgeList:
+    """An edge table whose columns are known.
+
+    Attributes:
+        name: What to call the table in messages.
+        frame: The rows. The index is the line number if `row_word` is "line".
+        roles: The position of the source, the target and any time and weight.
+        directed: What the table itself says about direction, if anything.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    roles: dict[str, int]
+    row_word: str = "row"
+    directed: bool | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        limits.check_size(n_edges=len(self.frame))
+        for role in ("source", "target"):
+            if (missing := self.column(role).isna()).any():
+                raise ValueError(f"{self._place(missing)}: no {role}; mend or remove that row")
+        if "direction" in self.roles:
+            kinds = {simplify(kind) for kind in self.column("direction").dropna().unique()}
+            if {"directed", "undirected"} <= kinds:
+                self._mirror_undirected_rows()
+            if kinds & {"directed", "undirected"}:
+                self.directed = "directed" in kinds
+
+    def column(self, role: str) -> "pd.Series[Any]":
+        return self.frame.iloc[:, self.roles[role]]
+
+    def values(self, role: str, date_format: str | None = None) -> NDArray[Any] | None:
+        """The "time" or "weight" column as numbers."""
+        if role not in self.roles:
+            return None
+        column = self.column(role)
+        values = parse_times(column, date_format) if role == "time" else parse_numbers(column)
+        if (bad := pd.Series(~np.isfinite(values), column.index)).any():
+            text = column[bad].iloc[0]
+            problem = f"no {role}" if pd.isna(text) else f"cannot read {str(text)!r} as a {role}"
+            raise ValueError(
+                f"{self._place(bad)}: {problem}; mend that row, "
+                "or leave the column out with columns= (--columns)"
+            )
+        return values
+
+    def guess_unnamed_columns(self) -> None:
+        for position in range(2, self.frame.shape[1]):
+            column = self.frame.iloc[:, position].dropna()
+            if column.empty or str(column.iloc[0]).startswith("{"):  # NetworkX's attributes
+                continue
+            role = guess_role(column)
+            if role is None or role in self.roles:
+                examples = ", ".join(map(str, column.head(3)))
+                raise ValueError(
+                    f"{self.name}: cannot tell whether column {position + 1} ({examples}, ...) "
+                    "holds times or weights; say so with columns= (--columns), such as "
+                    "'source,target,time', 'source,target,weight' or 'source,target'"
+                )
+            self.roles[role] = position
+            logger.warning(
+                "%s: column %d looks like a %s and is read as one; columns= (--columns) overrides",
+                *(self.name, position + 1, role),
+            )
+
+    def describe(self) -> str:
+        role_at = {position: role for role, position in self.roles.items() if role in ROLES}
+        layout = ", ".join(role_at.get(position, "-") for position in range(self.frame.shape[1]))
+        return f"{self.name}: read {len(self.frame):,} rows as {layout}"
+
+    def _place(self, rows: "pd.Series[bool]") -> str:
+        return f"{self.name}, {self.row_word} {rows.idxmax()}"
+
+    def _mirror_undirected_rows(self) -> None:
+        mirrored = self.frame[self.column("direction").map(simplify) == "undirected"]
+        ends = [self.frame.columns[self.roles[role]] for role in ("source", "target")]
+        swapped = mirrored.rename(columns=dict(zip(ends, ends[::-1], strict=True)))
+        self.frame = pd.concat([self.frame, swapped])
+
+
+def from_frame(name: str, frame: pd.DataFrame, columns: Columns | None) -> EdgeList:
+    if frame.shape[1] < 2:
+        raise ValueError(f"{name} has fewer than two columns; it needs a source and a target")
+    roles = assign_roles(columns, list(frame.columns), frame.shape[1])
+    edges = EdgeList(name, frame.dropna(how="all"), roles)
+    if columns is None and frame.columns.dtype.kind == "i":
+        edges.guess_unnamed_columns()
+    return edges
+
+
+def from_text(path: Path, columns: Columns | None, header: bool | None) -> EdgeList:
+    text, head = read_text(path)
+    limits.check_size(n_edges=text.count("\n") - max(head.rows))
+    names, first_line = _find_header(head, columns, header)
+    body = [row for line, row in head.rows.items() if line >= first_line]
+    widths = sorted(map(len, body)) or [2]
+    width = max(len(names or ()), widths[len(widths) // 2])
+    if width < 2:
+        raise ValueError(
+            f"{path} has one column; it needs a source and a target, "
+            "separated by a comma, semicolon, tab, bar or space"
+        )
+    roles = assign_roles(columns, names, width)
+    ids = [roles["source"], roles["target"]]
+    frame = read_rows(path, text, head, first_line=first_line, width=width, ids=ids)
+    edges = EdgeList(str(path), frame, roles, "line", _stated_direction(head.comments))
+    if titles := [line for line in head.rows if line < first_line]:
+        edges.notes.append(f"{path}: title or header lines: {', '.join(map(str, titles))}")
+    if names is None and header is None:
+        _refuse_possible_header(edges)
+    if names is None and columns is None:
+        if re.match(r"a?sym\b", "".join(head.comments[:1])):  # KONECT's fixed layout
+            edges.roles |= dict(zip(("weight", "time"), range(2, width), strict=False))
+        else:
+            edges.guess_unnamed_columns()
+    return edges
+
+
+def _find_header(
+    head: Head, columns: Columns | None, header: bool | None
+) -> tuple[list[str] | None, int]:
+    """The column names, if any, and the line of the first edge."""
+    rows = {line: row for line, row in head.rows.items() if sum(map(bool, row)) > 1} or head.rows
+    if header is False:
+        return None, min(head.rows)
+    chosen = None if columns is None else parse_columns(columns)
+    for line, row in list(rows.items())[:10]:
+        if _is_header(row, chosen):
+            return row, line + 1
+    if header or isinstance(chosen, dict):
+        return rows[min(rows)], min(rows) + 1
+
+    # Failing names that we know, rows of words above rows of numbers are titles and a header.
+    last = rows[max(rows)]
+    numeric = [place for place in range(len(last)) if _is_mostly_numbers(rows, place)]
+    first_line = next(
+        (line for line, row in rows.items() if not numeric or _has_number(row, numeric)), min(rows)
+    )
+    above = [row for line, row in rows.items() if line < first_line]
+    if above and len(above[-1]) == len(last):
+        return above[-1], first_line
+    commented = re.split(r"[\s,;|]+", "".join(head.comments[-1:]))
+    is_named = len(commented) == len(last) and _is_header(commented, chosen)
+    return commented if is_named else None, first_line
+
+
+def _is_header(row: list[str], chosen: list[str] | dict[str, str] | None) -> bool:
+    if isinstance(chosen, dict):
+        return {simplify(name) for name in chosen.values()} <= {simplify(name) for name in row}
+    roles = {role for name in row for role in named_roles([name])}
+    has_user = any(simplify(name) in ("user", "userid") for name in row)
+    return len(roles & {"source", "target"}) + has_user >= 2
+
+
+def _is_mostly_numbers(rows: dict[int, list[str]], place: int) -> bool:
+    lower_half = list(rows.values())[len(rows) // 2 :]
+    return all(_has_number(row, [place]) for row in lower_half)
+
+
+def _has_number(row: list[str], places: list[int]) -> bool:
+    fields = (row[place] for place in places if place < len(row))
+    return any(re.fullmatch(r"[-+.\d][-+.,:/ \deTZ]*", text) for text in fields)
+
+
+def _refuse_possible_header(edges: EdgeList) -> None:
+    """A first row of two ids that never recur, where nearly all ids do, may be a header."""
+    source, target = (edges.column(role) for role in ("source", "target"))
+    first = [str(source.iloc[0]), str(target.iloc[0])]
+    if first[0][0].isdigit():
+        return
+    counts = source.value_counts().add(target.value_counts(), fill_value=0)
+    if (counts[first] == 1).all() and (counts == 1).mean() < 0.5:
+        raise ValueError(
+            f"{edges.name}, line {source.index[0]}: {first} could be an edge or a header; "
+            "say which with header= (--header or --no-header)"
+        )
+
+
+def _stated_direction(comments: list[str]) -> bool | None:
+    """What a SNAP or KONECT comment says."""
+    for comment in comments:
+        if found := re.match(r"(undirected|sym|directed|asym)\b", comment, re.IGNORECASE):
+            return found[1].lower() in ("directed", "asym")
+    return None

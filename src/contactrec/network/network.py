@@ -1,0 +1,229 @@
+"""The `Network`: who contacted whom, in the past and in the future."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from contactrec.compiled import frozen
+from contactrec.network.events import Events
+from contactrec.network.labels import as_ids, index_ids
+from contactrec.network.limits import check_size
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Pairs = Iterable[Sequence[Hashable]] | NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """An immutable social network. Build one with `read_network` or a `from_` method.
+
+    Attributes:
+        labels: The user's own id for each index. Integer ids are in numeric order.
+        directed: False if a contact joins both users to each other.
+        events: Contacts between indices, oldest first if they have times.
+        future: The edges that the test split replays, if they were given separately.
+        declared: Which users exist from the start, whether or not they have an edge.
+        attributes: Named arrays with a value per user.
+        notes: What was read, assumed and dropped on the way here.
+    """
+
+    labels: NDArray[Any]
+    directed: bool
+    events: Events
+    future: Events | None
+    declared: NDArray[np.bool_]
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        columns = [
+            *vars(self.events).values(),
+            *(vars(self.future) if self.future else {}).values(),
+        ]
+        for array in (self.labels, self.declared, *columns, *self.attributes.values()):
+            if array is not None:
+                frozen(array)
+
+    @property
+    def n_users(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def n_edges(self) -> int:
+        """Distinct edges, past and future together."""
+        return len(self.events.edges()) + len(self.future or ())
+
+    def index(self, label: Hashable) -> int:
+        """The index of the user whose own id is `label`."""
+        if label not in self._indices:
+            raise KeyError(f"no user has the id {label!r}; ids look like {self.labels.item(0)!r}")
+        return self._indices[label]
+
+    def attribute(self, name: str) -> NDArray[Any]:
+        """The values of a user attribute, by index."""
+        if name not in self.attributes:
+            known = ", ".join(self.attributes) or "none"
+            raise ValueError(f"the network has no user attribute {name!r}; it has {known}")
+        return self.attributes[name]
+
+    @cached_property
+    def _indices(self) -> dict[Hashable, int]:
+        return {label: index for index, label in enumerate(self.labels.tolist())}
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Pairs,
+        future: Pairs | None = None,
+        *,
+        times: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        directed: bool = True,
+        users: Iterable[Hashable] = (),
+    ) -> "Network":
+        """Build a network from (source, target) pairs of ids, such as an array of two columns.
+
+        Args:
+            edges: The contacts. Pairs may repeat; self-loops are dropped.
+            future: The edges for the test split to replay. Without it, `edges` is split.
+            times: A number or datetime for each of `edges`.
+            weights: A strength for each of `edges`. Those below zero are dropped.
+            directed: False if each pair is a mutual tie.
+            users: Ids of users who exist from the start, even without an edge.
+        """
+        events = _as_events(edges, "edges")
+        events = replace(
+            events,
+            time=_as_numbers(times, "times", len(events)),
+            weight=_as_numbers(weights, "weights", len(events)),
+        )
+        later = None if future is None else _as_events(future, "future")
+        return cls.from_events(events, later, directed=directed, users=users)
+
+    @classmethod
+    def from_networkx(
+        cls, graph: "nx.Graph[Any]", future: "nx.Graph[Any] | Pairs | None" = None
+    ) -> "Network":
+        """Build a network from a NetworkX graph, all of whose nodes are present from the start.
+
+        The edge attributes "time" (or "timestamp") and "weight" are used where edges have them.
+        """
+        times = _edge_attribute(graph, "time") or _edge_attribute(graph, "timestamp")
+        weights = [weight for *_, weight in graph.edges(data="weight", default=1)]
+        return cls.from_edges(
+            list(graph.edges()),
+            list(future.edges()) if hasattr(future, "edges") else future,  # type: ignore[union-attr]
+            times=times,
+            weights=weights,
+            directed=graph.is_directed(),
+            users=graph.nodes,
+        )
+
+    @classmethod
+    def from_events(
+        cls,
+        events: Events,
+        future: Events | None = None,
+        *,
+        directed: bool = True,
+        users: Iterable[Hashable] = (),
+        notes: Iterable[str] = (),
+    ) -> "Network":
+        """Build a network from events between users' own ids."""
+        notes = list(notes)
+        check_size(n_edges=len(events) + len(future or ()))
+        past = _drop_non_contacts(events, notes)
+        if not len(past):
+            raise ValueError("the network has no edges; it needs one between two different users")
+        later = past[:0] if future is None else _drop_non_contacts(future, notes)
+        labels, (source, target, later_source, later_target, listed) = index_ids(
+            past.source, past.target, later.source, later.target, as_ids(users)
+        )
+        check_size(n_users=len(labels))
+        past = _in_order(replace(past, source=source, target=target), directed)
+        later = _in_order(Events(later_source, later_target), directed).edges()
+        new_edges = None if future is None else later.without(past.edges())
+        if new_edges is not None and len(new_edges) < len(later):
+            notes.append(
+                f"dropped future edges that already exist: {len(later) - len(new_edges):,}"
+            )
+        declared = np.zeros(len(labels), bool)
+        declared[listed] = True
+        return cls(labels, directed, past, new_edges, declared, notes=tuple(notes))
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        return f"Network({self.n_users:,} users, {self.n_edges:,} {kind} edges)"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Network":
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()  # pickle makes arrays writeable again
+
+
+def _as_events(pairs: Pairs, argument: str) -> Events:
+    is_table = hasattr(pairs, "__array__")
+    rows: Any = np.asarray(pairs) if is_table else list(pairs)
+    if len(rows) == 0:
+        return Events(as_ids(()), as_ids(()))
+    if rows.shape[1:] != (2,) if is_table else any(len(row) != 2 for row in rows):
+        raise ValueError(
+            f"{argument} must be (source, target) pairs, one per row; "
+            "pass any third column as times= or weights="
+        )
+    source, target = rows.T if is_table else zip(*rows, strict=True)
+    return Events(as_ids(source), as_ids(target))
+
+
+def _as_numbers(values: ArrayLike | None, argument: str, n_edges: int) -> NDArray[Any] | None:
+    if values is None:
+        return None
+    array = np.asarray(values)
+    if array.shape != (n_edges,):
+        raise ValueError(
+            f"{argument} has {array.size:,} values for {n_edges:,} edges; give one each"
+        )
+    if array.dtype.kind not in "biuf":
+        from contactrec.network.values import parse_numbers, parse_times
+
+        array = (parse_times if argument == "times" else parse_numbers)(array)
+    if not np.isfinite(array).all():
+        row = int(np.argmin(np.isfinite(array)))
+        raise ValueError(f"{argument}[{row}] is missing or unreadable; give every edge a value")
+    return array
+
+
+def _edge_attribute(graph: "nx.Graph[Any]", name: str) -> list[Any] | None:
+    values = [value for *_, value in graph.edges(data=name)]
+    return values if any(value is not None for value in values) else None
+
+
+def _drop_non_contacts(events: Events, notes: list[str]) -> Events:
+    if events.weight is not None and (negative := events.weight < 0).any():
+        notes.append(f"dropped rows with a negative weight: {negative.sum():,}")
+        events = events[~negative]
+    if (loops := events.source == events.target).any():
+        notes.append(f"dropped self-loops: {loops.sum():,}")
+        events = events[~loops]
+    return events
+
+
+def _in_order(events: Events, directed: bool) -> Events:
+    """Sort by time and then by pair, so that the order of a file's rows never matters."""
+    if not directed:
+        ends = events.source, events.target
+        events = replace(events, source=np.minimum(*ends), target=np.maximum(*ends))
+    if events.time is not None and (np.diff(events.time.astype(np.float64)) > 0).all():
+        return events[np.arange(len(events))]
+    order = np.argsort(events.pairs(), kind="stable")
+    if events.time is not None:
+        order = order[np.argsort(events.time[order], kind="stable")]
+    return events[order]

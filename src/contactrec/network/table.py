@@ -1,0 +1,103 @@
+"""Read delimited text as people save it, remembering each row's line."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from contactrec.network.files import read_bytes
+
+_HEAD_LINES = 60
+_SEPARATORS = "\t;,| "  # in order of preference
+# Below the top of a file, "#python" may be an id, but "# python" is a comment.
+_COMMENT = re.compile(r"\n[#%]+(?: [^\n]*)?(?=\n|$)")
+
+
+@dataclass(frozen=True)
+class Head:
+    """The top of a file.
+
+    Attributes:
+        comments: The comment lines above the first row, without their marker.
+        separator: The character between fields. A space stands for any run of blanks.
+        rows: The first rows that are not blank, by line number.
+    """
+
+    comments: list[str]
+    separator: str
+    rows: dict[int, list[str]]
+
+
+def read_text(path: Path) -> tuple[str, Head]:
+    """A file's text with its comments blanked, and its head."""
+    data = read_bytes(path)
+    decoded = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise ValueError(f"{path} is not a text file; save it as CSV in UTF-8")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    top = re.match(r"(?:[ \t]*(?:[#%].*)?\n)*", text).group()  # type: ignore[union-attr]
+    comments = [line.strip("#% \t") for line in top.splitlines() if line.strip()]
+    text = "\n" * top.count("\n") + _COMMENT.sub("\n", text[len(top) :])
+
+    lines: dict[int, str] = {}
+    for number, line in enumerate(text[: len(top) + 1_000_000].split("\n"), 1):
+        if line.strip(_SEPARATORS + '"') and len(lines) < _HEAD_LINES:
+            lines[number] = line
+    if not lines:
+        raise ValueError(f"{path} has no rows")
+    try:
+        separator = max(_SEPARATORS, key=lambda mark: _splits_most(list(lines.values()), mark))
+    except csv.Error as error:
+        raise ValueError(f"{path} is not a table ({error}); save it as CSV") from error
+    rows = {number: _fields(line, separator) for number, line in lines.items()}
+    return text, Head(comments, separator, rows)
+
+
+def read_rows(
+    path: Path, text: str, head: Head, *, first_line: int, width: int, ids: list[int]
+) -> pd.DataFrame:
+    """The rows from `first_line` on, indexed by line. The columns in `ids` stay text."""
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=r"\s+" if head.separator == " " else head.separator,
+            skiprows=first_line - 1,
+            names=range(width + 1),  # the spare column catches rows that are too long
+            dtype=dict.fromkeys(ids, object),
+            na_values=[""],
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,  # so that equal ids share one string
+        )
+    except pd.errors.ParserError as error:
+        cause = str(error).rpartition("C error: ")[2].strip()
+        cause = re.sub(r"Expected \d+ fields", f"expected {width} fields", cause)
+        raise ValueError(f"{path}: {cause}; mend that row or its quotes") from error
+    frame.index = pd.RangeIndex(first_line, first_line + len(frame))
+    if (too_long := frame.pop(width).notna()).any():
+        raise ValueError(
+            f"{path}, line {too_long.idxmax()}: more than {width} fields; "
+            "quote any value that contains the separator"
+        )
+    return frame.dropna(how="all")
+
+
+def simplify(name: object) -> str:
+    """A column's name without case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    line = line.replace("\t", " ").strip() if separator == " " else line
+    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [field.strip() for field in fields]
+
+
+def _splits_most(lines: list[str], separator: str) -> bool:
+    return 2 * sum(len(_fields(line, separator)) > 1 for line in lines) >= len(lines)
