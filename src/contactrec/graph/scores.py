@@ -1,0 +1,91 @@
+"""Neighbourhood scores of every contact for one user, from one pass over two hops."""
+
+import math
+
+import numpy as np
+
+from contactrec.compiled import Indices, IntTable, Struct, inline, kernel
+from contactrec.compiled.lanes import LANES, add_to_row
+from contactrec.graph.adjacency import IN, OUT, UND, Adjacency, degree, neighbours, opposite
+
+MCN, JACCARD, ADAMIC_ADAR, RESOURCE_ALLOCATION = range(4)
+
+# Weights are summed in fixed point, so equal scores tie whatever the order of their terms.
+# This unit also makes 1/1 to 1/30 exact.
+_UNIT = math.lcm(*range(1, 31))
+_COMMON, _LOG_WEIGHT, _INVERSE_WEIGHT, _BY_SIDE = range(LANES)
+
+
+class TwoHop(Struct):
+    """Sums over the neighbours w that a user u shares with each contact v.
+
+    The three sides say which neighbourhood of u, v and w the scores use, and `smoothing` is
+    added to the size of w's. The first `n_reached` of `reached` are the v with any such w.
+    """
+
+    sums: IntTable
+    reached: Indices
+    n_reached: int = 0
+    user: int = 0
+    user_side: int = UND
+    contact_side: int = IN
+    common_side: int = UND
+    smoothing: float = 0.0
+
+    @classmethod
+    def for_users(cls, n_users: int) -> "TwoHop":
+        return cls(
+            sums=np.zeros((n_users, LANES), np.int64), reached=np.zeros(n_users + 1, np.uint32)
+        )
+
+
+@kernel
+def explore(two_hop: TwoHop, graph: Adjacency, user: int) -> None:
+    """Replace the sums with those for `user`."""
+    sums, reached = two_hop.sums, two_hop.reached
+    for contact in reached_contacts(two_hop):
+        for lane in range(LANES):
+            sums[contact, lane] = 0
+    n_reached = 0
+    commons = neighbours(graph, user, two_hop.user_side)
+    n_out = 0 if two_hop.user_side == IN else graph.out_degree[user]
+    first_in = len(commons) - (0 if two_hop.user_side == OUT else graph.in_degree[user])
+    for place, common in enumerate(commons):
+        size = degree(graph, common, two_hop.common_side) + two_hop.smoothing
+        terms = (
+            1,
+            int(_UNIT / math.log(max(size, 2.0))),
+            int(_UNIT / max(size, 1.0)),
+            int(place < n_out) + (int(place >= first_in) << 32),
+        )
+        for contact in neighbours(graph, common, opposite(two_hop.contact_side)):
+            reached[np.uint32(n_reached)] = contact  # kept only if new; a branch would be slower
+            n_reached += sums[contact, _COMMON] == 0
+            add_to_row(sums, contact, terms)
+    two_hop.user, two_hop.n_reached = user, n_reached
+
+
+@inline
+def reached_contacts(two_hop: TwoHop) -> Indices:
+    return two_hop.reached[: two_hop.n_reached]
+
+
+@inline
+def score(two_hop: TwoHop, graph: Adjacency, kind: int, contact: int) -> float:
+    """The score of `contact` for the user last explored."""
+    if kind == ADAMIC_ADAR:
+        return float(two_hop.sums[contact, _LOG_WEIGHT]) * (1 / _UNIT)
+    own_size = degree(graph, two_hop.user, two_hop.user_side)
+    if kind == RESOURCE_ALLOCATION:
+        return float(two_hop.sums[contact, _INVERSE_WEIGHT]) * (1 / _UNIT / max(own_size, 1))
+    common = int(two_hop.sums[contact, _COMMON])
+    if kind == MCN:
+        return float(common)
+    return common / max(own_size + degree(graph, contact, two_hop.contact_side) - common, 1)
+
+
+@inline
+def common_by_side(two_hop: TwoHop, contact: int) -> tuple[int, int]:
+    """How many of the shared neighbours are in out(u), and how many in in(u)."""
+    packed = int(two_hop.sums[contact, _BY_SIDE])
+    return packed & 0xFFFFFFFF, packed >> 32

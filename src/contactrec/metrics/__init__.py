@@ -1,0 +1,1 @@
+"""Graph metrics: a file per family, each with its value and its change for one edge."""
