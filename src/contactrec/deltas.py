@@ -1,0 +1,63 @@
+"""How the latest step changed a metric, for `Step.delta`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from contactrec.graph import Graph
+from contactrec.metrics.distances import distance_metrics
+from contactrec.metrics.names import DISTANCES, OF_RECOMMENDATIONS
+from contactrec.metrics.structure import INCREMENTAL
+from contactrec.rewards import Metric, Step, checked_number
+from contactrec.state import State
+
+
+class Deltas:
+    """Measures changes, evaluating a function of the graph about once per accepted edge."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._values: dict[int, dict[Metric, float]] = {}  # by the graph's number of edges
+
+    def forget(self) -> None:
+        self._values.clear()
+
+    def __call__(self, step: Step, metric: Metric) -> float:
+        if metric in INCREMENTAL:
+            changes = self._state.structure.changes
+            return float(changes[INCREMENTAL.index(metric)]) if step.accepted else 0.0
+        if metric in OF_RECOMMENDATIONS:
+            return self._of_recommendations(step, str(metric))
+        if not callable(metric) and metric not in DISTANCES:
+            known = ", ".join([*INCREMENTAL, *DISTANCES, *OF_RECOMMENDATIONS])
+            raise ValueError(f"unknown metric {metric!r}; choose from {known}, or pass a function")
+        return self._of_graph(step, metric) if step.accepted else 0.0
+
+    def _of_graph(self, step: Step, metric: Metric) -> float:
+        n_edges = step.graph.n_edges
+        self._values = {size: self._values.get(size, {}) for size in (n_edges - 1, n_edges)}
+        before, after = self._values.values()
+        if metric not in before:
+            before[metric] = _evaluate(metric, step.graph.without_edge(step.user, step.contact))
+        if metric not in after:
+            after[metric] = _evaluate(metric, step.graph)
+        return after[metric] - before[metric]
+
+    def _of_recommendations(self, step: Step, metric: str) -> float:
+        structure, present = self._state.structure, self._state.graph.present
+        after = self._state.feedback.totals(present)
+        before = replace(
+            after,
+            times_recommended=after.times_recommended - (present == np.uint32(step.contact)),
+            accepted=after.accepted - step.accepted,
+            weakness=after.weakness - step.accepted * structure.last_weakness,
+            novelty=after.novelty - step.accepted * structure.last_novelty,
+        )
+        # Rounding keeps the error of a running sum from passing for a rise.
+        return round(after.metrics()[metric] - before.metrics()[metric], 14)
+
+
+def _evaluate(metric: Metric, graph: Graph) -> float:
+    if callable(metric):
+        return checked_number(metric(graph), metric)
+    return distance_metrics(graph.adjacency)[metric]

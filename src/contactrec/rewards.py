@@ -1,0 +1,124 @@
+"""Rewards: the built-in ones, mixes of them, and the user's own."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from numbers import Real
+
+import numpy as np
+
+from contactrec.compiled import Floats, Struct, inline
+from contactrec.graph import Graph
+from contactrec.metrics.structure import INCREMENTAL
+
+Metric = str | Callable[[Graph], float]
+
+
+@dataclass(slots=True)
+class Step:
+    """What a reward function is told about one recommendation.
+
+    Attributes:
+        user: The index of the user who got the recommendation.
+        contact: The index of the recommended user.
+        accepted: Whether the edge joined the graph.
+        graph: The graph after the step.
+    """
+
+    user: int
+    contact: int
+    accepted: bool
+    graph: Graph
+    _measure: "Callable[[Step, Metric], float]" = field(repr=False)
+
+    def delta(self, metric: Metric) -> float:
+        """How this step changed a metric, given by name or as a function of the graph.
+
+        Only meaningful inside the reward function, while the graph is as the step left it.
+        """
+        return self._measure(self, metric)
+
+
+RewardFunction = Callable[[Step], float]
+RewardLike = str | RewardFunction | Mapping[str | RewardFunction, float]
+
+
+def metric_reward(metric: Metric, *, scale: float | None = None) -> RewardFunction:
+    """A reward from a metric's name, or from any function of the graph.
+
+    It is 1 if the contact was accepted and the metric rose. With `scale`, it is the signed
+    change times `scale` instead.
+    """
+    return partial(_metric_reward, metric, scale)
+
+
+def _metric_reward(metric: Metric, scale: float | None, step: Step) -> float:
+    if scale is None:
+        return float(step.accepted and step.delta(metric) > 0)
+    return scale * step.delta(metric)
+
+
+_COMPILED = ("acceptance", *INCREMENTAL, *(f"{name}-delta" for name in INCREMENTAL))
+_functions = {name: metric_reward(name) for name in ("rd", "rae", "aew", "ltn", "pgc")}
+BUILT_IN_REWARDS = (*_COMPILED, *_functions)
+
+
+def register_reward(name: str, function: RewardFunction) -> None:
+    """Make `function` usable as `reward=name`, and in mixes, in this process."""
+    if name in BUILT_IN_REWARDS:
+        raise ValueError(f"{name!r} is a built-in reward; choose another name")
+    if not callable(function):
+        raise TypeError(f"a reward must be a function of a Step, not {function!r}")
+    _functions[name] = function
+
+
+class Payoff(Struct):
+    """The weights of the rewards that the step's kernel computes itself."""
+
+    acceptance: float
+    rises: Floats
+    changes: Floats
+
+
+def parse_reward(
+    reward: RewardLike, n_start_edges: int
+) -> tuple[Payoff, list[tuple[RewardFunction, float]]]:
+    """Split a reward into its compiled part and its weighted Python functions."""
+    terms = reward if isinstance(reward, Mapping) else {reward: 1.0}
+    if not terms:
+        raise ValueError("reward= is empty; give a weight to at least one reward")
+    weights = np.zeros(len(_COMPILED))
+    functions = []
+    for term, weight in terms.items():
+        if not isinstance(weight, Real) or not math.isfinite(weight):
+            raise ValueError(
+                f"the weight of the reward {term!r} is {weight!r}; use a finite number"
+            )
+        if term in _COMPILED:
+            weights[_COMPILED.index(term)] = weight
+        elif callable(term) or term in _functions:
+            functions.append((term if callable(term) else _functions[term], float(weight)))
+        else:
+            known = ", ".join([*_COMPILED, *_functions])
+            raise ValueError(f"unknown reward {term!r}; choose from {known}, or pass a function")
+    rises, changes = np.split(weights[1:], 2)
+    # One edge moves these metrics by about 1 / edges. A fixed scale makes the return telescope.
+    return Payoff(acceptance=weights[0], rises=rises, changes=changes * n_start_edges), functions
+
+
+@inline
+def payoff_of_edge(payoff: Payoff, changes: Floats) -> float:
+    reward = payoff.acceptance
+    for metric, change in enumerate(changes):
+        reward += payoff.rises[metric] * (change > 0) + payoff.changes[metric] * change
+    return reward
+
+
+def checked_number(value: object, function: object) -> float:
+    """`value` as a float, or an error that names the function it came from."""
+    if isinstance(value, float | int | Real | np.bool_) and math.isfinite(value):
+        return float(value)
+    name = getattr(function, "__qualname__", function)
+    error = ValueError if isinstance(value, Real) else TypeError
+    raise error(f"{name} returned {value!r}; it must return a finite number")

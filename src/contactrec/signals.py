@@ -1,0 +1,137 @@
+"""What shortlists and features know of the current user, worked out once a step."""
+
+import math
+
+import numpy as np
+
+from contactrec.compiled import Float32Table, Floats, Struct, frozen, inline, kernel
+from contactrec.compiled.lists import items
+from contactrec.compiled.ranking import Ranking, rerank
+from contactrec.compiled.tally import Tally, add, clear
+from contactrec.feedback import Feedback
+from contactrec.graph.adjacency import UND, Adjacency, degree
+from contactrec.graph.affinity import LASTING, RECENT, Weighted, add_row, faded, row
+from contactrec.graph.scores import TwoHop, explore
+from contactrec.network import Split
+from contactrec.network.events import Events
+
+# The columns of `Signals.profile`, each scaled so that the mean user has 1.
+SENT, RECEIVED, NEW_CONTACTS, NEW_FOLLOWERS = range(4)
+TREND_HALF_LIFE = 4.0  # rounds
+
+
+class Signals(Struct):
+    """Everything here derives from the past and from this episode's acceptances.
+
+    Attributes:
+        profile: Each user's recent activity before the episode.
+        heat: The base 2 logarithm of each user's recent new followers, as of clock 0.
+        attention: How much each follower has contacted the user.
+        extended: Whether to fill the last three tallies, which double the cost of a step.
+        taste: Whom users similar to the user have contacted.
+        strong_ties: Whom the user's close contacts have contacted.
+        peer_hits: Whom similar users and close contacts have accepted in this episode.
+    """
+
+    two_hop: TwoHop
+    profile: Float32Table
+    heat: Floats
+    popular: Ranking
+    trending: Ranking
+    received: Weighted
+    attention: Tally
+    extended: bool
+    sent: Weighted
+    similar: Weighted
+    taste: Tally
+    strong_ties: Tally
+    peer_hits: Tally
+
+    @classmethod
+    def of(cls, split: Split, graph: Adjacency, *, basic: bool, extended: bool) -> "Signals":
+        """Prepare the signals, leaving out the costly tables that nothing will read."""
+        n_users, past = len(graph.in_degree), split.past
+        profile = _profile(split, n_users, graph.directed)
+        heat = np.log2(profile[:, NEW_FOLLOWERS].astype(np.float64) + 1e-3)
+        received = sent = similar = Weighted.empty(n_users)
+        if basic:
+            amounts, source, target = faded(past, LASTING), past.source, past.target
+            if not graph.directed:
+                amounts = np.tile(amounts, 2)
+                source, target = np.append(source, target), np.append(target, source)
+            received = Weighted.of_ties(Events(target, source), amounts, n_users)
+            if extended:
+                sent = Weighted.of_ties(Events(source, target), amounts, n_users)
+                similar = Weighted.of_similar_users(graph)
+        return cls(
+            two_hop=TwoHop.for_users(n_users * basic),
+            profile=frozen(profile),
+            heat=heat,
+            popular=Ranking.of(graph.present, graph.in_degree),
+            trending=Ranking.of(graph.present, np.floor(4 * heat)),
+            received=received,
+            attention=Tally.for_items(n_users * basic),
+            extended=extended,
+            sent=sent,
+            similar=similar,
+            taste=Tally.for_items(n_users * extended),
+            strong_ties=Tally.for_items(n_users * extended),
+            peer_hits=Tally.for_items(n_users * extended),
+        )
+
+
+@kernel
+def gather(signals: Signals, graph: Adjacency, feedback: Feedback, user: int) -> None:
+    """Work out the signals for `user`."""
+    explore(signals.two_hop, graph, user)
+    clear(signals.attention)
+    add_row(signals.attention, signals.received, user, 1.0)
+    if not signals.extended:
+        return
+    for tally in (signals.taste, signals.strong_ties, signals.peer_hits):
+        clear(tally)
+    peers, weights = row(signals.similar, user)
+    for place, peer in enumerate(peers):
+        add_row(signals.taste, signals.sent, peer, weights[place])
+        _add_hits(signals.peer_hits, feedback, peer, weights[place])
+    for ties in (signals.sent, signals.received):
+        peers, weights = row(ties, user)
+        for place, peer in enumerate(peers):
+            weight = weights[place] / math.sqrt(degree(graph, peer, UND))
+            add_row(signals.strong_ties, signals.sent, peer, weight)
+            _add_hits(signals.peer_hits, feedback, peer, weight / 4)
+
+
+@inline
+def note_new_follower(signals: Signals, graph: Adjacency, contact: int, clock: float) -> None:
+    rerank(signals.popular, contact, float(graph.in_degree[contact]))
+    now = clock / TREND_HALF_LIFE
+    signals.heat[contact] = now + math.log2(trend(signals, contact, clock) + 1)
+    # Whole keys make long ties, which a ranking passes in one swap.
+    rerank(signals.trending, contact, np.floor(4 * signals.heat[contact]))
+
+
+@inline
+def trend(signals: Signals, contact: int, clock: float) -> float:
+    """The contact's new followers, each fading from its moment on the simulation's clock."""
+    return float(np.exp2(signals.heat[contact] - clock / TREND_HALF_LIFE))
+
+
+@inline
+def _add_hits(tally: Tally, feedback: Feedback, peer: int, weight: float) -> None:
+    for contact in items(feedback.accepted, peer):
+        tally.size = add(tally.values, tally.items, tally.size, contact, np.float32(weight))
+
+
+def _profile(split: Split, n_users: int, directed: bool) -> Float32Table:
+    past = split.past
+    firsts = Events(past.source, past.target, past.time)[past.first_contacts()]
+    columns = []
+    for events in (past, firsts):
+        amounts = faded(events, RECENT)
+        sent, received = (
+            np.bincount(end, amounts, n_users) for end in (events.source, events.target)
+        )
+        columns += [sent, received] if directed else [sent + received] * 2
+    profile = np.column_stack(columns)
+    return (profile / np.maximum(profile[split.present].mean(axis=0), 1e-30)).astype(np.float32)
