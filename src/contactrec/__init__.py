@@ -3,9 +3,30 @@
 import gymnasium
 
 from contactrec.env import ContactRecEnv
+from contactrec.experiments.agents import Agent
+from contactrec.experiments.compare import Comparison, compare
+from contactrec.experiments.evaluate import Result, evaluate
 from contactrec.graph import Graph
 from contactrec.network import Network, load_network, read_network, synthetic_network
 from contactrec.rewards import Step, metric_reward, register_reward
 from contactrec.wrappers import GraphObservation
+
+__all__ = [
+    "Agent",
+    "Comparison",
+    "ContactRecEnv",
+    "Graph",
+    "GraphObservation",
+    "Network",
+    "Result",
+    "Step",
+    "compare",
+    "evaluate",
+    "load_network",
+    "metric_reward",
+    "read_network",
+    "register_reward",
+    "synthetic_network",
+]
 
 gymnasium.register("ContactRec-v0", entry_point="contactrec.env:ContactRecEnv")

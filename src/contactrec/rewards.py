@@ -73,6 +73,21 @@ def register_reward(name: str, function: RewardFunction) -> None:
     _functions[name] = function
 
 
+def portable_reward(reward: RewardLike) -> RewardLike:
+    """`reward` for another process, where no name has been registered."""
+    terms = reward if isinstance(reward, Mapping) else {reward: 1.0}
+    registered = {name: _functions[name] for name in _functions.keys() - set(BUILT_IN_REWARDS)}
+    if registered.keys().isdisjoint(terms):
+        return reward
+    return {registered.get(term, term): weight for term, weight in terms.items()}  # type: ignore[arg-type]
+
+
+def reward_label(reward: RewardLike) -> str:
+    if isinstance(reward, Mapping):
+        return " + ".join(f"{weight:g} {reward_label(term)}" for term, weight in reward.items())
+    return reward if isinstance(reward, str) else getattr(reward, "__name__", "custom")
+
+
 class Payoff(Struct):
     """The weights of the rewards that the step's kernel computes itself."""
 

@@ -1,5 +1,6 @@
 """The `Network`: who contacted whom, in the past and in the future."""
 
+import hashlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -71,6 +72,15 @@ class Network:
             known = ", ".join(self.attributes) or "none"
             raise ValueError(f"the network has no user attribute {name!r}; it has {known}")
         return self.attributes[name]
+
+    def digest(self) -> str:
+        """A SHA-256 hash of the contents, the same whatever file or order they came in."""
+        attributes = {name: values.tolist() for name, values in sorted(self.attributes.items())}
+        digest = hashlib.sha256(repr((self.directed, self.labels.tolist(), attributes)).encode())
+        future = () if self.future is None else vars(self.future).values()
+        for column in (*vars(self.events).values(), *future, self.declared):
+            digest.update(b"-" if column is None else b"+" + column.astype("<f8").tobytes())
+        return digest.hexdigest()
 
     @cached_property
     def _indices(self) -> dict[Hashable, int]:

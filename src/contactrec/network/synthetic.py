@@ -15,10 +15,10 @@ EDGES_PER_USER = 15
 MINORITY_SHARE = 0.2
 FOUNDER_SHARE = 0.7  # the other users join at a steady rate
 # How a user finds the next contact; what remains is discovery of a new face.
-FOLLOW_BACK, CLOSE_TRIANGLE, FOLLOW_TREND = 0.12, 0.5, 0.15
+FOLLOW_BACK, CLOSE_TRIANGLE, FOLLOW_TREND = 0.13, 0.33, 0.24
 BURST = 0.4  # chance that the next edge comes from a user who made one lately
 RECENT_SHARE = 0.1  # "lately" is this share of the edges so far
-OUTSIDE_COMMUNITY, OUTSIDE_GROUP = 0.15, 0.5  # chance of going ahead with such a contact
+OUTSIDE_COMMUNITY, OUTSIDE_GROUP = 0.28, 0.5  # chance of going ahead with such a contact
 
 
 def synthetic_network(
@@ -84,8 +84,8 @@ class _Growth(Struct):
             random=Random().seed(rng),
             community=community,
             minority=rng.random(n_users) < MINORITY_SHARE,
-            cumulative_activity=np.cumsum(np.append(0, rng.lognormal(0, 0.8, n_users))),
-            cumulative_appeal=np.cumsum(np.append(0, rng.lognormal(0, 1.9, n_users))),
+            cumulative_activity=np.cumsum(np.append(0, rng.lognormal(0, 1.1, n_users))),
+            cumulative_appeal=np.cumsum(np.append(0, rng.lognormal(0, 2.2, n_users))),
             members=members,
             community_starts=np.searchsorted(community[members], np.arange(len(sizes) + 1)),
             follows=Lists.with_sizes(np.zeros(n_users, np.int32)),

@@ -1,0 +1,1 @@
+"""Agents that learn from the reward as the episode goes."""

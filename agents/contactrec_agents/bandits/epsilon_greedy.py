@@ -1,0 +1,58 @@
+"""Epsilon-greedy, with an arm for each contact."""
+
+import numpy as np
+
+from contactrec.arguments import check_range
+from contactrec.compiled import Floats, Int32s, Struct, kernel
+from contactrec.compiled.random import Random, uniform
+from contactrec.compiled.ranking import Ranking, rerank
+from contactrec.state import State
+from contactrec.turns import random_allowed
+from contactrec_agents.base import ScoringAgent, top_allowed
+
+
+class EpsilonGreedy(ScoringAgent):
+    """With probability `epsilon` a random contact, else the one with the best mean reward.
+
+    An untried contact has mean 0. Rewards of any size and sign are averaged as they are.
+    """
+
+    def __init__(self, epsilon: float = 0.2) -> None:
+        self.epsilon = check_range("epsilon", epsilon, high=1)
+
+    def prepare(self) -> None:
+        totals, tries = np.zeros((2, self.env.graph.n_users))
+        by_mean = Ranking.of(self._state.graph.present, totals)
+        self._arms = _Arms(totals=totals, tries=tries, by_mean=by_mean)
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        if self.rng.random() < self.epsilon:
+            return self.rng.random(len(contacts))
+        ranking = self._arms.by_mean
+        return ranking.keys.take(ranking.rank.take(contacts))
+
+    def best_of_all(self, user: int) -> int:
+        return _choose(self._arms, self._state, self.epsilon, self._random)
+
+    def update(self, user: int, contact: int, reward: float) -> None:
+        _learn(self._arms, self.arm(contact), float(reward))
+
+
+class _Arms(Struct):
+    totals: Floats
+    tries: Floats
+    by_mean: Ranking
+
+
+@kernel
+def _choose(arms: _Arms, state: State, epsilon: float, random: Random) -> int:
+    if uniform(random) < epsilon:
+        return random_allowed(state.turn, state.graph, random)
+    return top_allowed(arms.by_mean, state.turn, random)
+
+
+@kernel
+def _learn(arms: _Arms, arm: int, reward: float) -> None:
+    arms.totals[arm] += reward
+    arms.tries[arm] += 1
+    rerank(arms.by_mean, arm, arms.totals[arm] / arms.tries[arm])

@@ -1,0 +1,36 @@
+"""Thompson sampling, with an arm for each contact."""
+
+import numpy as np
+
+from contactrec.arguments import check_range
+from contactrec.compiled import Floats, Int32s
+from contactrec_agents.bandits.beta_arms import BetaArms, draw_each, largest_draw, learn, retune
+from contactrec_agents.base import ScoringAgent
+
+
+class Thompson(ScoringAgent):
+    """The contact with the largest draw from Beta(a0 + hits, b0 + misses).
+
+    A reward is clipped to [0, 1] and counts as that share of a hit, and the rest of a miss.
+    """
+
+    def __init__(self, a0: float = 1.0, b0: float = 1.0) -> None:
+        self.a0, self.b0 = check_range("a0", a0, low=0.05), check_range("b0", b0, low=0.05)
+
+    def prepare(self) -> None:
+        present, n_users = self._state.graph.present, self.env.graph.n_users
+        self._arms = BetaArms.of(present, np.full(n_users, self.a0), np.full(n_users, self.b0))
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        draws = np.empty(len(contacts))
+        draw_each(self._arms, contacts, draws, self._random)
+        return draws
+
+    def best_of_all(self, user: int) -> int:
+        turn = self._state.turn
+        while (arm := largest_draw(self._arms, turn, self._random)) < 0:
+            retune(self._arms, turn)
+        return arm
+
+    def update(self, user: int, contact: int, reward: float) -> None:
+        learn(self._arms, self.arm(contact), float(reward))

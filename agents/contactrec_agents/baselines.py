@@ -1,0 +1,27 @@
+"""Agents that ignore who the user is."""
+
+import numpy as np
+
+from contactrec.compiled import Floats, Int32s
+from contactrec.turns import random_allowed
+from contactrec_agents.base import ScoringAgent, top_allowed
+
+
+class RandomAgent(ScoringAgent):
+    """Recommends any allowed contact, uniformly."""
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        return self.rng.random(len(contacts))
+
+    def best_of_all(self, user: int) -> int:
+        return random_allowed(self._state.turn, self._state.graph, self._random)
+
+
+class Popularity(ScoringAgent):
+    """Recommends the allowed contact with the most followers now."""
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        return self._state.graph.in_degree.take(contacts).astype(np.float64)
+
+    def best_of_all(self, user: int) -> int:
+        return top_allowed(self._state.signals.popular, self._state.turn, self._random)

@@ -1,0 +1,97 @@
+"""Agents that score a contact v by the neighbours w that it shares with the user u."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from contactrec.arguments import check_names, check_range
+from contactrec.compiled import Floats, Int32s, kernel
+from contactrec.compiled.random import Random
+from contactrec.graph import scores as kinds
+from contactrec.graph.adjacency import SIDES, Adjacency
+from contactrec.graph.scores import TwoHop, explore, reached_contacts, score
+from contactrec.state import State
+from contactrec.turns import random_allowed
+from contactrec_agents.base import ScoringAgent, challenge
+
+
+class NeighbourhoodAgent(ScoringAgent):
+    """If no allowed contact shares a neighbour with the user, a random one is taken.
+
+    Args:
+        user_side: G(u): "in", "out" or "und", their union.
+        contact_side: G(v).
+        common_side: G(w).
+        smoothing: Added to the size of G(w). RELISON uses 2.
+    """
+
+    kind: ClassVar[int]
+
+    def __init__(
+        self,
+        user_side: str = "und",
+        contact_side: str = "in",
+        common_side: str = "und",
+        smoothing: float = 0.0,
+    ) -> None:
+        check_names("neighbourhood", (user_side, contact_side, common_side), SIDES)
+        self.sides = (SIDES[user_side], SIDES[contact_side], SIDES[common_side])
+        self.smoothing = check_range("smoothing", smoothing)
+
+    def prepare(self) -> None:
+        two_hop = self._two_hop = TwoHop.for_users(self.env.graph.n_users)
+        two_hop.user_side, two_hop.contact_side, two_hop.common_side = self.sides
+        two_hop.smoothing = self.smoothing
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        values = np.empty(len(contacts))
+        _score_each(self._two_hop, self._state.graph, self.kind, user, contacts, values)
+        return values
+
+    def best_of_all(self, user: int) -> int:
+        return _best_reached(self._two_hop, self._state, self.kind, self._random)
+
+
+class MostCommonNeighbours(NeighbourhoodAgent):
+    """|G(u) ∩ G(v)|."""
+
+    kind = kinds.MCN
+
+
+class Jaccard(NeighbourhoodAgent):
+    """The size of G(u) ∩ G(v) over the size of their union."""
+
+    kind = kinds.JACCARD
+
+
+class AdamicAdar(NeighbourhoodAgent):
+    """The sum of 1 / log |G(w)| over G(u) ∩ G(v), where a size below 2 counts as 2."""
+
+    kind = kinds.ADAMIC_ADAR
+
+
+class ResourceAllocation(NeighbourhoodAgent):
+    """The sum of 1 / |G(w)| over G(u) ∩ G(v), divided by |G(u)|."""
+
+    kind = kinds.RESOURCE_ALLOCATION
+
+
+@kernel
+def _score_each(
+    two_hop: TwoHop, graph: Adjacency, kind: int, user: int, contacts: Int32s, values: Floats
+) -> None:
+    explore(two_hop, graph, user)
+    for place, contact in enumerate(contacts):
+        values[place] = score(two_hop, graph, kind, contact)
+
+
+@kernel
+def _best_reached(two_hop: TwoHop, state: State, kind: int, random: Random) -> int:
+    graph, allowed = state.graph, state.turn.allowed
+    explore(two_hop, graph, state.turn.user)
+    best = (0.0, -1, 0)
+    for contact in reached_contacts(two_hop):
+        value = score(two_hop, graph, kind, contact)
+        if value >= best[0] and allowed[contact]:
+            best = challenge(best, value, contact, random)
+    return best[1] if best[0] > 0 else random_allowed(state.turn, graph, random)

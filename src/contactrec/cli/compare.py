@@ -1,0 +1,54 @@
+"""`contactrec compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import contactrec
+from contactrec.cli import options
+from contactrec.cli.options import EnvOptions, FileOptions, RunOptions, option
+from contactrec.experiments.agents import CLASSIC_AGENTS
+from contactrec.start import start_of
+
+
+@options.command
+def compare(
+    *,
+    agents: Annotated[
+        list[str] | None,
+        option("A name, such as thompson:b0=100; repeat for more. Default: the eight.", "--agent"),
+    ] = None,
+    out: Annotated[Path | None, option("A folder for CSV files and plots.")] = None,
+    network: options.NetworkName = "synthetic",
+    file: FileOptions,
+    reward: options.Reward = "acceptance",
+    rounds: options.Rounds = 10,
+    split: options.Split = "test",
+    candidates: Annotated[
+        int | None, option("A shortlist's length. Default: the whole network.", panel="Episode")
+    ] = None,
+    env: EnvOptions,
+    seeds: options.Seeds = 3,
+    running: RunOptions,
+) -> None:
+    """Step agents through the environment, and print and plot how they did."""
+    loaded = file.load(network)
+    typer.echo(start_of(loaded, split, env.reciprocal).split.description)
+    comparison = contactrec.compare(
+        agents or CLASSIC_AGENTS,
+        loaded,
+        reward=options.parse_reward(reward),
+        seeds=seeds,
+        out=out,
+        rounds=rounds,
+        split=split,
+        candidates=candidates,
+        **env.arguments(),
+        **running.arguments(),
+    )
+    typer.echo(f"\n{comparison}\n")
+    if seeds > 1:
+        typer.echo(f"Means of {seeds} seeds after {rounds} rounds; ± is the 95% margin.")
+    if out:
+        typer.echo(f"Wrote summary.csv, history.csv, totals.png and metrics.png to {out}")

@@ -1,0 +1,113 @@
+"""Groups of options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from contactrec.network import Network, load_network, read_network
+from contactrec.network.catalogue import NETWORKS
+
+
+def option(text: str, *names: str, panel: str | None = None) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel)
+
+
+_network = functools.partial(option, panel="Network")
+_episode = functools.partial(option, panel="Episode")
+_running = functools.partial(option, panel="Running")
+
+
+@dataclass
+class FileOptions:
+    future: Annotated[Path | None, _network("A file of the edges to predict.")] = None
+    columns: Annotated[
+        str | None, _network("By position, 'source,target,-,time', or by header, 'source=a'.")
+    ] = None
+    directed: Annotated[
+        bool | None, _network("By default, as the file says.", "--directed/--undirected")
+    ] = None
+    header: Annotated[bool | None, _network("Whether the first row names the columns.")] = None
+    date_format: Annotated[str | None, _network("Such as '%d/%m/%Y'.")] = None
+
+    def load(self, source: str) -> Network:
+        """Read the network, and say what was read."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if given and source in NETWORKS:
+            flag = next(iter(given)).replace("_", "-")
+            raise ValueError(
+                f"--{flag} is for files, but {source!r} is built in; add --network FILE"
+            )
+        network = read_network(source, **given) if given else load_network(source)
+        typer.echo("\n".join([*network.notes, repr(network)]))
+        return network
+
+
+NetworkName = Annotated[str, _network(f"A file, or one of: {', '.join(NETWORKS)}.")]
+Reward = Annotated[str, _episode("A name, or weights such as 'acceptance=1,dgc=2'.")]
+Split = Annotated[str, _episode("train, validation or test.")]
+Rounds = Annotated[int, _episode("Each round visits every user once.")]
+Seeds = Annotated[int, _running("How many episodes for each agent.")]
+
+
+@dataclass
+class EnvOptions:
+    reciprocal: Annotated[bool, _episode("Whether a user's followers may be recommended.")] = True
+
+    def arguments(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+@dataclass
+class RunOptions:
+    every: Annotated[int | None, _running("Rounds between checkpoints.")] = None
+    metrics: Annotated[
+        list[str] | None, _running("One to record; repeat for more.", "--metric")
+    ] = None
+    workers: Annotated[int | None, _running("Runs at once; by default one per core.")] = None
+    backend: Annotated[str, _running("processes or ray.")] = "processes"
+
+    def arguments(self) -> dict[str, Any]:
+        return dict(vars(self), progress=True)
+
+
+def parse_reward(text: str) -> Any:
+    if "=" not in text:
+        return text
+    try:
+        return {
+            name.strip(): float(weight) for name, weight in (t.split("=") for t in text.split(","))
+        }
+    except ValueError as error:
+        raise ValueError(f"cannot read --reward {text!r}; write 'acceptance=1,dgc=2'") from error
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Spread dataclass parameters into options, and report bad input without a traceback."""
+    parameters, groups = [], {}
+    for name, parameter in inspect.signature(function).parameters.items():
+        if is_dataclass(parameter.annotation):
+            fields = inspect.signature(parameter.annotation).parameters  # type: ignore[arg-type]
+            groups[name] = (parameter.annotation, list(fields))
+            parameters += fields.values()
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(function)
+    def run(**values: Any) -> None:
+        for name, (group, fields) in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in fields})  # type: ignore[operator]
+        try:
+            function(**values)
+        except (ValueError, OSError, ModuleNotFoundError) as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(1) from error
+
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,1 @@
+"""Run agents through the environment, and keep and show the results."""

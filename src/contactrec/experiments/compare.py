@@ -1,0 +1,144 @@
+"""Compare agents on one network, over several seeds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from contactrec.arguments import check_count
+from contactrec.experiments.agents import CLASSIC_AGENTS, Agent
+from contactrec.experiments.store import read_runs, read_settings, write_csv
+from contactrec.experiments.study import RUN_COLUMNS, Run, Study
+from contactrec.metrics.names import METRICS
+from contactrec.network import NetworkLike, load_network
+from contactrec.rewards import RewardLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Agents = Iterable[str | Agent] | Mapping[str, str | Agent]
+STUDY_DEFAULTS = {"split": "test", "candidates": None}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The results of several runs.
+
+    Attributes:
+        history: A row per run and checkpoint. "objective" names the reward function, and
+            "reward" is its total so far.
+    """
+
+    history: "pd.DataFrame"
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> "Comparison":
+        """The finished runs in a folder that `compare` or `reproduce` wrote."""
+        import pandas as pd
+
+        read_settings(Path(folder))
+        if not (runs := read_runs(Path(folder))):
+            raise ValueError(f"{folder} has no finished runs; run the study again to resume it")
+        return cls(pd.concat([runs[number] for number in sorted(runs)], ignore_index=True))
+
+    @property
+    def finals(self) -> "pd.DataFrame":
+        """The last checkpoint of each run."""
+        return self.history.groupby(RUN_COLUMNS, sort=False).tail(1)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row per agent: each final value's mean over seeds, and its 95% margin ("-ci")."""
+        import pandas as pd
+
+        groups = self.finals.drop(columns=["seed", "round"]).groupby(RUN_COLUMNS[:-1], sort=False)
+        margins = groups.agg(margin).add_suffix("-ci")
+        return pd.concat(
+            [groups.size().rename("seeds"), groups.mean(), margins], axis=1
+        ).reset_index()
+
+    def save(self, folder: Path) -> None:
+        from contactrec.experiments import plots
+
+        write_csv(self.table, folder / "summary.csv")
+        write_csv(self.history, folder / "history.csv")
+        plots.save(plots.totals(self.table), folder / "totals.png")
+        plots.save(plots.overview(self.history), folder / "metrics.png")
+
+    def __str__(self) -> str:
+        table = self.table
+        shown = table[[name for name in RUN_COLUMNS[:-1] if table[name].nunique() > 1] or ["agent"]]
+        for name in ("reward", "accepted"):
+            values = zip(table[name], table[f"{name}-ci"], strict=True)
+            shown[name] = [f"{mean:,.1f}" + f" ± {ci:,.1f}" * (ci == ci) for mean, ci in values]
+        has_shortlist = (table["mode"] != "whole network").any()
+        for name in ("precision", "recall", *["shortlist-recall"] * int(has_shortlist), *METRICS):
+            if name in table:
+                shown[name] = table[name].map("{:.4f}".format)
+        return shown.to_string(index=False)
+
+
+def compare(
+    agents: Agents = CLASSIC_AGENTS,
+    network: NetworkLike = "synthetic",
+    *,
+    reward: RewardLike = "acceptance",
+    seeds: int | Iterable[int] = 3,
+    every: int | None = None,
+    metrics: Sequence[str] | None = None,
+    out: str | PathLike[str] | None = None,
+    workers: int | None = None,
+    backend: str = "processes",
+    progress: bool = False,
+    **env_options: Any,
+) -> Comparison:
+    """Run each agent for an episode with each seed.
+
+    Args:
+        agents: Names or agents, or a dict of them by label.
+        network: As for the env.
+        reward: As for the env.
+        seeds: The seeds, or how many of them.
+        every: As for `evaluate`.
+        metrics: As for `evaluate`.
+        out: A folder for the results, CSV files and plots. A stopped comparison resumes from it.
+        workers: How many runs go at once. By default, one for each core.
+        backend: "processes" or "ray".
+        progress: Whether to show a progress bar.
+        env_options: The env's other arguments. Here `split` defaults to "test" and `candidates`
+            to None. An agent's own `env_options` take precedence.
+    """
+    pairs = product(seed_list(seeds), _labelled(agents).items())
+    runs = [Run(label, agent, reward, seed) for seed, (label, agent) in pairs]
+    study = Study(load_network(network), runs, STUDY_DEFAULTS | env_options, every, metrics)
+    comparison = Comparison(study.execute(out, workers=workers, backend=backend, progress=progress))
+    if out is not None:
+        comparison.save(Path(out))
+    return comparison
+
+
+def margin(values: "pd.Series[Any]") -> float:
+    """Half the width of Student's 95% interval for the mean; NaN for a single value."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(len(values) - 1, 0.975) * values.sem())  # type: ignore[operator]
+
+
+def seed_list(seeds: int | Iterable[int]) -> list[int]:
+    if isinstance(seeds, Iterable):
+        return list(dict.fromkeys(map(int, seeds)))
+    return list(range(check_count("seeds", seeds, most=10_000)))
+
+
+def _labelled(agents: Agents) -> dict[str, str | Agent]:
+    if isinstance(agents, Mapping):
+        return dict(agents)
+    labelled: dict[str, str | Agent] = {}
+    for agent in [agents] if isinstance(agents, str) else agents:
+        label = agent if isinstance(agent, str) else type(agent).__name__
+        if label in labelled:
+            raise ValueError(f"two agents are called {label!r}; pass a dict of agents by label")
+        labelled[label] = agent
+    return labelled

@@ -1,0 +1,102 @@
+"""Run one agent through one episode."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+import gymnasium as gym
+
+from contactrec.arguments import check_count
+from contactrec.env import ContactRecEnv
+from contactrec.experiments.agents import Agent
+from contactrec.metrics.names import DISTANCES, METRICS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_DISTANCE_WORK = 2e10  # users times edges; the thesis's network has a quarter of that
+_PER_INTERVAL = ("aew", "ltn", "pgc")
+
+logger = logging.getLogger("contactrec")
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcome of an episode.
+
+    Attributes:
+        history: A row per checkpoint, with the round, the totals so far and the metrics.
+            "aew-interval" and the like cover only the steps since the previous checkpoint.
+    """
+
+    total_reward: float
+    accepted: int
+    steps: int
+    history: "pd.DataFrame"
+
+
+def evaluate(
+    agent: Agent,
+    env: gym.Env[Any, Any],
+    seed: int | None = 0,
+    *,
+    every: int | None = None,
+    metrics: Sequence[str] | None = None,
+) -> Result:
+    """Step `agent` through an episode of `env`.
+
+    Args:
+        agent: It is reset first.
+        env: A ContactRec-v0 env, wrapped or not.
+        seed: For both the env and the agent.
+        every: Rounds between checkpoints. By default there are at most about a hundred.
+        metrics: What to record at checkpoints. By default, `default_metrics`.
+    """
+    import pandas as pd
+
+    core = cast(ContactRecEnv, env.unwrapped)
+    every = max(1, core.rounds // 100) if every is None else check_count("every", every)
+    observation, _ = env.reset(seed=seed)
+    agent.reset(env, seed)
+    checkpoints = _Checkpoints(core, default_metrics(core) if metrics is None else metrics)
+    total_reward, accepted, steps, is_over = 0.0, 0, 0, False
+    checkpoints.record(steps, accepted, total_reward)
+    act, step, update = agent.act, env.step, agent.update
+    while not is_over:
+        due = (core.round // every + 1) * every
+        while core.round < due and not is_over:
+            observation, reward, terminated, truncated, info = step(act(observation))
+            if info["contact"] >= 0:
+                update(info["user"], info["contact"], reward)  # type: ignore[arg-type]
+            total_reward += reward  # type: ignore[operator]
+            accepted += info["accepted"]
+            steps += 1
+            is_over = terminated or truncated
+        checkpoints.record(steps, accepted, total_reward)
+    return Result(float(total_reward), accepted, steps, pd.DataFrame(checkpoints.rows))
+
+
+def default_metrics(env: ContactRecEnv) -> list[str]:
+    """The eight metrics, precision and recall; but not RD and RAE on a large graph."""
+    names = [*METRICS, "precision", "recall", "shortlist-recall"]
+    if len(env.graph.present) * env.graph.n_edges <= _MOST_DISTANCE_WORK:
+        return names
+    logger.warning("RD and RAE are slow on so large a graph. Name them in metrics= to get them.")
+    return [name for name in names if name not in DISTANCES]
+
+
+class _Checkpoints:
+    def __init__(self, env: ContactRecEnv, names: Sequence[str]) -> None:
+        self.env, self.names = env, names
+        self.rows: list[dict[str, float]] = []
+        self.earlier = env.recommendations()
+
+    def record(self, steps: int, accepted: int, reward: float) -> None:
+        row = {"round": self.env.round, "steps": steps, "accepted": accepted, "reward": reward}
+        if self.names:
+            row |= self.env.metrics(*self.names)
+            now = self.env.recommendations()
+            interval, self.earlier = (now - self.earlier).metrics(), now
+            row |= {f"{name}-interval": interval[name] for name in _PER_INTERVAL if name in row}
+        self.rows.append(row)

@@ -1,0 +1,98 @@
+"""Figures of a comparison."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from contactrec.experiments.compare import margin
+from contactrec.experiments.store import atomically
+from contactrec.metrics.names import METRICS
+
+TITLES = {
+    "reward": "Total reward",
+    "accepted": "Accepted edges",
+    "dgc": "Degree Gini complement (DGC)",
+    "ccc": "Clustering complement (CCC)",
+    "cegc": "Community edge Gini complement (CEGC)",
+    "rd": "Reciprocal diameter (RD)",
+    "rae": "Reciprocal average eccentricity (RAE)",
+    "aew": "Average edge weakness (AEW)",
+    "ltn": "Long-tail novelty (LTN)",
+    "pgc": "Prediction Gini complement (PGC)",
+}
+TITLES |= {f"{name}-interval": f"{name.upper()} per interval" for name in ("aew", "ltn", "pgc")}
+
+
+def save(figure: Figure, path: Path) -> None:
+    with atomically(path) as draft:
+        figure.savefig(draft, format="png", dpi=110)
+
+
+def totals(table: pd.DataFrame) -> Figure:
+    """Bars of each agent's total reward and accepted edges."""
+    figure = Figure((10, 1.3 + 0.32 * len(table)), layout="constrained")
+    places = np.arange(len(table))
+    for axes, name in zip(figure.subplots(1, 2, sharey=True), ("reward", "accepted"), strict=True):
+        colours = [_colour(place) for place in places]
+        bars = axes.barh(places, table[name], xerr=table[f"{name}-ci"].fillna(0), color=colours)
+        axes.bar_label(bars, fmt="{:,.0f}", padding=4, size=9)
+        axes.set_yticks(places, map(_literal, table["agent"]))
+        axes.set(ylim=(len(table) - 0.4, -0.6), xmargin=0.15)
+        _style(axes, name)
+    figure.supxlabel(_caption(table["seeds"].max(), "whiskers"), size=9, color="0.4")
+    return figure
+
+
+def overview(history: pd.DataFrame, names: Sequence[str] = ("accepted", *METRICS)) -> Figure:
+    """A panel for each metric, with a line for each agent over the rounds."""
+    names = [name for name in names if name in history]
+    n_columns = min(len(names), 3)
+    n_rows = -(-len(names) // n_columns)
+    figure = Figure((max(4.2 * n_columns, 7.5), 3 * n_rows + 1.2), layout="constrained")
+    for place, name in enumerate(names, 1):
+        axes = figure.add_subplot(n_rows, n_columns, place)
+        _curves(axes, history, name)
+    labels = [_literal(agent) for agent in history["agent"].unique()]
+    figure.legend(axes.lines, labels, loc="outside upper center", ncols=4, frameon=False)
+    figure.supxlabel(_caption(history["seed"].nunique(), "bands"), size=9, color="0.4")
+    return figure
+
+
+def _curves(axes: Axes, history: pd.DataFrame, name: str) -> None:
+    if name.partition("-")[0] in ("aew", "ltn", "pgc"):
+        history = history[history["steps"] > 0]  # they mean nothing before the first step
+    for place, (_, runs) in enumerate(history.groupby("agent", sort=False)):
+        by_round = runs.groupby("round")[name]
+        mean, spread = by_round.mean(), by_round.agg(margin).fillna(0)
+        axes.plot(mean.index, mean, color=_colour(place), marker="o" * (len(mean) == 1))
+        axes.fill_between(
+            mean.index, mean - spread, mean + spread, color=_colour(place), alpha=0.18, linewidth=0
+        )
+    axes.set_xlabel("Round")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.ticklabel_format(axis="y", useOffset=False)
+    _style(axes, name)
+
+
+def _style(axes: Axes, name: str) -> None:
+    axes.set_title(TITLES.get(name, name), size=10, loc="left")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _colour(place: int) -> tuple[float, ...]:
+    return tuple(colormaps["tab20"](2 * place % 20 + place // 10 % 2))
+
+
+def _caption(n_seeds: int, marks: str) -> str:
+    return f"Means of {n_seeds} seeds; {marks} are 95% intervals" if n_seeds > 1 else "One seed"
+
+
+def _literal(label: str) -> str:
+    """Keep matplotlib from reading a label as mathematics."""
+    return label.replace("$", r"\$")

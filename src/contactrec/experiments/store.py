@@ -1,0 +1,108 @@
+"""A study's folder: its settings and a file for each finished run."""
+
+import csv
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT_VERSION = 1
+_OUTPUTS = ("*.csv", "*.png", "*.html", "runs/*.json")
+
+
+class Store:
+    """Opens `folder` for a study, unless it holds the results of another."""
+
+    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
+        self.folder = folder
+        opaque: list[object] = []  # Python objects, whose sameness cannot be checked
+        text = json.dumps(_plain({"format": FORMAT_VERSION, **settings}, opaque), indent=1)
+        path = folder / "settings.json"
+        if path.exists():
+            old, new = read_settings(folder), json.loads(text)
+            changed = [name for name in old | new if old.get(name) != new.get(name)]
+            if opaque:
+                raise _occupied(folder, "results, and a study with Python objects cannot resume")
+            if changed:
+                names = ", ".join(changed).replace("runs", "agents, rewards or seeds")
+                raise _occupied(folder, f"a study with other settings ({names})")
+        elif any(any(folder.glob(pattern)) for pattern in _OUTPUTS):
+            raise _occupied(folder, "files that a study would overwrite")
+        else:
+            with atomically(path) as draft:
+                draft.write_text(text, encoding="utf-8")
+
+    def load(self) -> "dict[int, pd.DataFrame]":
+        return read_runs(self.folder)
+
+    def save(self, number: int, history: "pd.DataFrame") -> None:
+        with atomically(self.folder / "runs" / f"{number}.json") as draft:
+            draft.write_text(json.dumps(history.to_dict("list")), encoding="utf-8")
+
+
+def read_settings(folder: Path) -> dict[str, Any]:
+    settings: dict[str, Any] = _read_json(folder / "settings.json")
+    if settings.get("format") != FORMAT_VERSION:
+        raise ValueError(
+            f"{folder} has results of format {settings.get('format')}, and this contactrec reads "
+            f"format {FORMAT_VERSION}; upgrade contactrec, or choose another folder"
+        )
+    return settings
+
+
+def read_runs(folder: Path) -> "dict[int, pd.DataFrame]":
+    import pandas as pd
+
+    paths = (path for path in folder.glob("runs/*.json") if path.stem.isdigit())
+    return {int(path.stem): pd.DataFrame(_read_json(path)) for path in paths}
+
+
+@contextmanager
+def atomically(path: Path) -> Iterator[Path]:
+    """A path to write to, which replaces `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_csv(table: "pd.DataFrame", path: Path) -> None:
+    """Text is quoted, and gets a leading ' where a spreadsheet would take it for a formula."""
+    text = table.select_dtypes(exclude="number").replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    with atomically(path) as draft:
+        table.assign(**text.to_dict("series")).to_csv(  # type: ignore[misc]
+            draft, index=False, quoting=csv.QUOTE_NONNUMERIC
+        )
+
+
+def _plain(value: object, opaque: list[object]) -> object:
+    """`value` in JSON's types. What has no such form is described, and added to `opaque`."""
+    if isinstance(value, Mapping):
+        return {str(_plain(key, opaque)): _plain(item, opaque) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, opaque) for item in value]
+    if value is None or isinstance(value, str | int | float):
+        return value
+    opaque.append(value)
+    return getattr(value, "__qualname__", type(value).__qualname__)
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise ValueError(f"{path} is damaged ({error}); delete it and run again") from error
+
+
+def _occupied(folder: Path, contents: str) -> FileExistsError:
+    return FileExistsError(f"{folder} already holds {contents}; choose another folder or delete it")
