@@ -11,7 +11,9 @@ from contactrec.env import ContactRecEnv, Observation
 NODE_FEATURES = ("in-degree", "out-degree", "is-user", "is-allowed", "same-community", "action")
 
 
-class GraphObservation(gym.ObservationWrapper[GraphInstance, Any, Observation]):
+class GraphObservation(
+    gym.ObservationWrapper[GraphInstance, Any, Observation], gym.utils.RecordConstructorArgs
+):
     """Observe the graph itself, as a `gymnasium.spaces.Graph`.
 
     The nodes are the present users, in the order of `graph.present`, with the columns of
@@ -21,6 +23,7 @@ class GraphObservation(gym.ObservationWrapper[GraphInstance, Any, Observation]):
     """
 
     def __init__(self, env: gym.Env[Observation, Any]) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
         self._env = cast(ContactRecEnv, env.unwrapped)
         nodes = Box(-1, np.finfo(np.float32).max, (len(NODE_FEATURES),), np.float32)
