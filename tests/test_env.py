@@ -20,7 +20,8 @@ both_modes = pytest.mark.parametrize("candidates", [8, None])
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("reward", BUILT_IN_REWARDS)
 def test_gymnasium_accepts_the_env(small, reward, candidates):
-    check_env(make(small, reward=reward, candidates=candidates).unwrapped, skip_render_check=True)
+    env = make(small, reward=reward, candidates=candidates, groups="minority")
+    check_env(env.unwrapped, skip_render_check=True)
 
 
 @both_modes
@@ -34,7 +35,7 @@ def test_one_seed_gives_one_trajectory(small, candidates):
 
 
 @both_modes
-@pytest.mark.parametrize("reward", ["dgc-delta", "rae"])
+@pytest.mark.parametrize("reward", ["dgc-delta", contactrec.metric_reward("rae")])
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_continues_identically(clone, reward, candidates):
     env = make(random_network(0), reward=reward, candidates=candidates)

@@ -58,6 +58,7 @@ def test_a_future_file_is_only_replayed_by_the_test_split(caplog):
     )
     assert pairs(network, test.start) == set(edges[:80]) > pairs(network, validation.future)
     assert pairs(network, test.future) == set(edges[80:])
+    started(network, split="train")
     assert "at random" in caplog.text
 
 

@@ -14,7 +14,7 @@ def rewards(reward):
 
 @pytest.mark.parametrize("name", [*INCREMENTAL, "rd", "rae", "aew", "ltn", "pgc"])
 def test_a_metric_pays_one_when_an_accepted_edge_raises_it(name):
-    env = started(NETWORK, reward=name)
+    env = started(NETWORK, reward=name if name in INCREMENTAL else contactrec.metric_reward(name))
     before, paid = env.metrics(name)[name], set()
     for _, reward, *_, info in play(env):
         after = env.metrics(name)[name]

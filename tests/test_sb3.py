@@ -26,7 +26,7 @@ def assert_learns(algorithm, options, env):
 @pytest.mark.parametrize("candidates", [8, None])
 @pytest.mark.parametrize("reward", BUILT_IN_REWARDS)
 def test_sb3_accepts_the_env(small, reward, candidates):
-    check_env(make(small, reward=reward, candidates=candidates))
+    check_env(make(small, reward=reward, candidates=candidates, groups="minority"))
 
 
 @pytest.mark.parametrize("candidates", [8, None])

@@ -2,6 +2,7 @@
 
 import gymnasium
 
+from contactrec.acceptance import Homophily
 from contactrec.env import ContactRecEnv
 from contactrec.experiments.agents import Agent
 from contactrec.experiments.compare import Comparison, compare
@@ -17,6 +18,7 @@ __all__ = [
     "ContactRecEnv",
     "Graph",
     "GraphObservation",
+    "Homophily",
     "Network",
     "Result",
     "Step",
@@ -29,4 +31,8 @@ __all__ = [
     "synthetic_network",
 ]
 
-gymnasium.register("ContactRec-v0", entry_point="contactrec.env:ContactRecEnv")
+gymnasium.register(
+    "ContactRec-v0",
+    entry_point="contactrec.env:ContactRecEnv",
+    vector_entry_point="contactrec.vector:ContactRecVectorEnv",
+)

@@ -6,10 +6,13 @@ import numpy as np
 
 from contactrec.graph import Graph
 from contactrec.metrics.distances import distance_metrics
+from contactrec.metrics.groups import GROUP_METRICS, missing_groups
 from contactrec.metrics.names import DISTANCES, OF_RECOMMENDATIONS
-from contactrec.metrics.structure import INCREMENTAL
+from contactrec.metrics.structure import CHANGES
 from contactrec.rewards import Metric, Step, checked_number
 from contactrec.state import State
+
+_OF_TOTALS = (*OF_RECOMMENDATIONS, "exposure-share")
 
 
 class Deltas:
@@ -23,13 +26,15 @@ class Deltas:
         self._values.clear()
 
     def __call__(self, step: Step, metric: Metric) -> float:
-        if metric in INCREMENTAL:
+        if metric in GROUP_METRICS and step.graph.group is None:
+            raise missing_groups()
+        if metric in CHANGES:
             changes = self._state.structure.changes
-            return float(changes[INCREMENTAL.index(metric)]) if step.accepted else 0.0
-        if metric in OF_RECOMMENDATIONS:
+            return float(changes[CHANGES.index(metric)]) if step.accepted else 0.0
+        if metric in _OF_TOTALS:
             return self._of_recommendations(step, str(metric))
         if not callable(metric) and metric not in DISTANCES:
-            known = ", ".join([*INCREMENTAL, *DISTANCES, *OF_RECOMMENDATIONS])
+            known = ", ".join([*CHANGES, *DISTANCES, *_OF_TOTALS])
             raise ValueError(f"unknown metric {metric!r}; choose from {known}, or pass a function")
         return self._of_graph(step, metric) if step.accepted else 0.0
 
@@ -53,8 +58,14 @@ class Deltas:
             weakness=after.weakness - step.accepted * structure.last_weakness,
             novelty=after.novelty - step.accepted * structure.last_novelty,
         )
+        old, new = (
+            totals.metrics()[metric]
+            if metric in OF_RECOMMENDATIONS
+            else structure.groups.metrics(self._state.graph, totals.times_recommended)[metric]
+            for totals in (before, after)
+        )
         # Rounding keeps the error of a running sum from passing for a rise.
-        return round(after.metrics()[metric] - before.metrics()[metric], 14)
+        return round(new - old, 14)
 
 
 def _evaluate(metric: Metric, graph: Graph) -> float:

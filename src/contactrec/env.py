@@ -9,19 +9,20 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec import simulation
-from contactrec.acceptance import is_future_edge
-from contactrec.arguments import check_count, check_names
-from contactrec.compiled import Int32s, entry_point
-from contactrec.deltas import Deltas
-from contactrec.features import EXTENDED_FEATURES, Features, parse_features
-from contactrec.graph import Graph
-from contactrec.graph.communities import Communities
-from contactrec.metrics.distances import distance_metrics
-from contactrec.metrics.names import ALL_METRICS, DISTANCES, METRICS, OF_RECOMMENDATIONS
+from contactrec.acceptance import AcceptanceLike, parse_acceptance
+from contactrec.acceptance.mood import Mood
+from contactrec.acceptance.replay import Replay
+from contactrec.arguments import check_count, check_names, check_range
+from contactrec.compiled import Int32s
+from contactrec.compiled.random import Random
+from contactrec.episode import Episode
+from contactrec.features import EXTENDED_FEATURES, Features, observe_user, parse_features
+from contactrec.graph.labelling import Labelling
+from contactrec.measure import measure
+from contactrec.metrics.names import METRICS
 from contactrec.metrics.recommendations import Recommendations
 from contactrec.network import NetworkLike, load_network
-from contactrec.rewards import RewardLike, Step, checked_number, parse_reward
+from contactrec.rewards import RewardLike, parse_reward
 from contactrec.shortlist import (
     EXTENDED_SOURCES,
     MAX_CANDIDATES,
@@ -30,10 +31,12 @@ from contactrec.shortlist import (
     ShortlistLike,
     parse_shortlist,
 )
-from contactrec.simulation import ACCEPTED, FINISHED, NEEDS_ROOM, NEW_ROUND, Simulation
+from contactrec.signals import Detail
+from contactrec.simulation import ACCEPTED, Simulation, describe_candidates
 from contactrec.start import start_of
 from contactrec.state import State
 
+LAYOUT_VERSION = 1
 Observation = NDArray[np.float32]
 
 
@@ -62,11 +65,18 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         reward: A name, a function of a `Step`, or a dict of weights over those.
         candidates: The length of the shortlist, or None for the whole network.
         acceptance: "replay" accepts a contact if the edge is among the split's future edges.
+            Or a user model: "logistic", "homophily", or a function `(graph, user, contact)` that
+            returns the chance of acceptance.
         split: "train", "validation" or "test".
         rounds: The number of rounds in an episode.
         reciprocal: False bars recommending a user's own followers.
         communities: A dict from user id to label, a label for each index, or the name of a user
             attribute. By default they are detected on the starting graph.
+        groups: Labels like `communities`, or "degree", for the group metrics.
+        fatigue: Each refusal in a row multiplies a user's chance of accepting by 1 - fatigue.
+        growth: Each user's chance, between rounds, of following a contact's contact unprompted.
+        slate: Recommend this many contacts a step. The action is then `MultiDiscrete`, the
+            reward is their sum, and info has "contact-0", "accepted-0", "reward-0" and so on.
         features: The names of the observation's columns.
         shortlist: A dict of shares over sources, or a function `(graph, user)` that returns
             user indices, best first.
@@ -86,11 +96,15 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         *,
         reward: RewardLike = "acceptance",
         candidates: int | None = 32,
-        acceptance: str = "replay",
+        acceptance: AcceptanceLike = "replay",
         split: str = "train",
         rounds: int = 10,
         reciprocal: bool = True,
-        communities: Communities | None = None,
+        communities: Labelling | None = None,
+        groups: Labelling | None = None,
+        fatigue: float = 0.0,
+        growth: float = 0.0,
+        slate: int | None = None,
         features: Sequence[str] | None = None,
         shortlist: ShortlistLike | None = None,
         render_mode: str | None = None,
@@ -98,122 +112,131 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         length = 0 if candidates is None else check_count("candidates", candidates, MAX_CANDIDATES)
         if shortlist is not None and not length:
             raise ValueError("shortlist= needs a length; set candidates= to a number")
-        check_names("acceptance", [acceptance], ["replay"])
         check_names("render_mode", filter(None, [render_mode]), self.metadata["render_modes"])
         self.render_mode = render_mode
         self.rounds = check_count("rounds", rounds)
+        self.slate = (
+            None if slate is None else check_count("slate", slate, length or MAX_CANDIDATES)
+        )
         self.features = parse_features(features, has_shortlist=length > 0)
-        self.shortlist = parse_shortlist(shortlist) if length else None
+        sources = parse_shortlist(shortlist)
+        shares, retriever = (None, sources) if callable(sources) else (sources, None)
         self.network = load_network(network)
 
         start = start_of(self.network, split, reciprocal)
-        self.description = start.split.description
-        payoff, self._reward_functions = parse_reward(reward, start.graph.n_edges)
-        shares = self.shortlist if isinstance(self.shortlist, dict) else None
+        structure = start.structure(self.network, communities, groups)
+        payoff, reward_functions = parse_reward(reward, start.graph.n_edges, groups is not None)
         is_extended = {*self.features, *(shares or ())} & {*EXTENDED_FEATURES, *EXTENDED_SOURCES}
-        structure = start.structure(self.network, communities)
-        state = start.state(
-            structure, self.rounds, reciprocal, basic=length > 0, extended=bool(is_extended)
-        )
-        self._start = Simulation(
+        detail = Detail.EXTENDED if is_extended else Detail.BASIC if length else Detail.NONE
+        state = start.state(structure, self.rounds, detail)
+        simulation = Simulation(
             state=state,
-            replay=start.replay,
+            replay=Replay.of(start.split.future, self.network.n_users, self.network.directed),
+            mood=Mood(
+                fatigue=check_range("fatigue", fatigue, high=1), seed=Random(), draw=Random()
+            ),
             shortlist=Shortlist.of(length, shares, self.network.n_users),
             features=Features.of(self.features, length or 1, state),
             payoff=payoff,
+            growth=check_range("growth", growth, high=1),
+            growth_random=Random(),
         )
-        self._simulation = copy.deepcopy(self._start)
-        self._deltas = Deltas(self.state)
-        self._is_compiled = not self._reward_functions and not callable(self.shortlist)
-        self._has_shortlist = length > 0
-        self._n_actions = length or self.network.n_users
-        self._is_running = False
+        user_model = parse_acceptance(acceptance, self.network, start)
+        self.episode = Episode(
+            simulation, self.network.labels, reward_functions, user_model, retriever
+        )
+        self.graph = self.episode.graph
+        self.user, self.round = PADDING, 0
+        self._live, self._has_shortlist = self.episode.live, length > 0
+        self._n_actions = n_actions = length or self.network.n_users
         self._last = (PADDING, PADDING, False, 0.0)
 
-        self.graph = Graph(self.state.graph, self.network.labels, structure.mixing.community)
-        self.user, self.round = PADDING, 0
+        self.action_space = gym.spaces.Discrete(n_actions)
+        if self.slate:
+            self.action_space = gym.spaces.MultiDiscrete([n_actions] * self.slate)
         shape = (length, len(self.features)) if length else (len(self.features),)
         self.observation_space = gym.spaces.Box(-1, 1, shape, np.float32)
-        self.action_space = gym.spaces.Discrete(self._n_actions)
+        # SB3 saves the space with a model, so every model records what it was trained to read.
+        vars(self.observation_space)["layout"] = {
+            "version": LAYOUT_VERSION,
+            "candidates": length or None,
+            "features": list(self.features),
+            "shortlist": None if not length else "custom" if retriever else shares,
+        }
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._simulation.restore(self._start)
-        self._simulation.seed(self.np_random)
-        self._deltas.forget()
+        self.episode.reset(self.np_random)
         self._bind()
-        if self._next_user() & FINISHED:
-            raise ValueError(
-                "nobody can be recommended anyone, as the starting graph is complete; "
-                "use a larger network, or declare more users"
-            )
-        self._is_running = True
-        self.user, self.round = self.state.turn.user, 0
-        self._last = (self.user, PADDING, False, 0.0)
-        if self.render_mode == "human":
-            self.render()
-        return self._observation.copy(), {"user": self.user, "contact": PADDING, "accepted": False}
+        self.follow_up(0)
+        self._show(self.user, PADDING, False, 0.0)
+        info = {"user": self.user, "contact": PADDING, "accepted": False}
+        info |= _slate_info([(0.0, False, PADDING)] * (self.slate or 0))
+        return self._observation.copy(), info
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not self._is_running:
+        episode, user = self.episode, self.user
+        if not episode.is_running:
             raise gym.error.ResetNeeded("the episode is over or has not begun; call env.reset()")
-        try:
-            index = operator.index(action)
-        except TypeError:
-            index = -1
-        if not 0 <= index < self._n_actions:
-            raise ValueError(
-                f"the action {action!r} is outside {self.action_space}; "
-                f"use an integer from 0 to {self._n_actions - 1}"
-            )
-        user = self.user
-        reward, outcome, contact, self.user = self._step(self._simulation, index)
+        if self.slate:
+            return self._step_slate(action)
+        reward, outcome, contact, self.user = self._step(self._live, self._checked(action))
         if outcome > ACCEPTED:
-            self._follow_up(outcome)
+            self.follow_up(outcome)
         accepted = outcome & ACCEPTED > 0
         if self.render_mode:
-            self._last = (user, contact, accepted, reward)
-            if self.render_mode == "human":
-                self.render()
+            self._show(user, contact, accepted, reward)
         info = {"user": user, "contact": contact, "accepted": accepted}
-        return self._observation.copy(), reward, not self._is_running, False, info
+        return self._observation.copy(), reward, not episode.is_running, False, info
 
     @property
     def candidates(self) -> Int32s | None:
         """The shortlist's user indices, padded with -1; None if there is no shortlist."""
-        return self._simulation.shortlist.contacts.copy() if self._has_shortlist else None
+        return self._live.shortlist.contacts.copy() if self._has_shortlist else None
 
     @property
     def state(self) -> State:
         """All that a recommender may know, for agents written as numba kernels."""
-        return self._simulation.state
+        return self._live.state
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """True for each action that is allowed now. At least one always is."""
-        if self._has_shortlist:
-            return np.asarray(self._simulation.shortlist.contacts != PADDING)
-        return self.state.turn.allowed.copy()
+        """True for each action that is allowed now. At least one always is.
+
+        With a slate, the mask is repeated for each place, as MaskablePPO expects.
+        """
+        live = self._live
+        mask = (
+            live.shortlist.contacts != PADDING if self._has_shortlist else live.state.turn.allowed
+        )
+        return np.tile(mask, self.slate) if self.slate else mask.copy()
+
+    def allowed_contacts(self, user: int) -> Int32s:
+        """The indices of all who could be recommended to any present `user` now."""
+        with self.episode.visiting(self._present(user)):
+            return np.flatnonzero(self.state.turn.allowed).astype(np.int32)
+
+    def preview(self, user: int) -> tuple[Int32s, Observation]:
+        """The contacts on offer and the observation, if it were the turn of `user` now.
+
+        Padding is left out of both.
+        """
+        shortlist, features = copy.deepcopy((self._live.shortlist, self._live.features))
+        with self.episode.visiting(self._present(user)):
+            if not self._has_shortlist:
+                observe_user(features, self.state)
+                return self.allowed_contacts(user), features.observation[0]
+            self.episode.retrieve(shortlist)
+            describe_candidates(self.state, shortlist, features)
+        return shortlist.contacts[: shortlist.size], features.observation[: shortlist.size]
 
     def metrics(self, *names: str) -> dict[str, float]:
         """The current values of the named metrics, or of the eight main ones.
 
         All are quick but "rd" and "rae", which search the whole graph.
         """
-        names = names or METRICS
-        check_names("metric", names, ALL_METRICS)
-        replay = self._simulation.replay
-        values = self.state.structure.metrics()
-        values["recall"] = replay.n_found / max(replay.n_edges, 1)
-        if not set(names).isdisjoint(DISTANCES):
-            values |= distance_metrics(self.state.graph)
-        if not set(names).isdisjoint(OF_RECOMMENDATIONS):
-            values |= self.recommendations().metrics()
-        if "shortlist-recall" in names:
-            offered = replay.offered_share(self.network.directed) if self._has_shortlist else 1.0
-            values["shortlist-recall"] = offered
-        return {name: values[name] for name in names}
+        return measure(self._live, names or METRICS)
 
     def recommendations(self) -> Recommendations:
         """The totals so far. `(later - earlier).metrics()` gives aew, ltn and pgc in between."""
@@ -237,57 +260,56 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         vars(self).update(state)
         self._bind()
 
+    def follow_up(self, outcome: int) -> None:
+        """Finish a compiled step, whether this env or a vector env took it."""
+        self.episode.follow_up(outcome)
+        self.user, self.round = self.state.turn.user, self.state.turn.round
+
     def _bind(self) -> None:
         """Set the two shortcuts that `step` uses, which a copy cannot inherit."""
-        observation = self._simulation.features.observation
+        observation = self._live.features.observation
         self._observation = observation if self._has_shortlist else observation[0]
-        self._step = self._step_with_callbacks
-        if self._is_compiled:
-            self._step = entry_point(simulation.step, self._simulation, 0)
+        self._step = self.episode.stepper()
 
-    def _follow_up(self, outcome: int) -> None:
-        if outcome & NEEDS_ROOM:
-            self.state.make_room()
-        if outcome & NEW_ROUND:
-            self.round = self.state.turn.round
-        self._is_running = not outcome & FINISHED
+    def _checked(self, action: Any) -> int:
+        try:
+            if 0 <= (index := operator.index(action)) < self._n_actions:
+                return index
+        except TypeError:
+            pass
+        raise ValueError(
+            f"the action {action!r} is outside {self.action_space}; "
+            f"use an integer from 0 to {self._n_actions - 1}"
+        )
 
-    def _step_with_callbacks(self, live: Simulation, action: int) -> tuple[float, int, int, int]:
-        """`simulation.step`, pausing for the user's own functions."""
-        self._is_running = False  # if one of them raises, the episode cannot go on
-        contact, is_allowed = simulation.resolve(live, action)
-        reward, accepted = 0.0, False
-        if is_allowed:
-            accepted = is_future_edge(live.replay, self.user, contact)
-            reward = simulation.recommend(live, contact, accepted)
-            step = Step(self.user, contact, accepted, self.graph, self._deltas)
-            for function, weight in self._reward_functions:
-                reward += weight * checked_number(function(step), function)
-        outcome = self._next_user()
-        self._is_running = True
-        return reward, outcome | ACCEPTED * accepted, contact, live.state.turn.user
+    def _present(self, user: int) -> int:
+        if not 0 <= user < self.network.n_users or self.graph.community[user] < 0:
+            raise ValueError(f"{user!r} is not the index of a user who is present in this split")
+        return int(user)
 
-    def _next_user(self) -> int:
-        live = self._simulation
-        outcome = simulation.advance(live)
-        if not outcome & FINISHED:
-            if callable(self.shortlist):
-                live.shortlist.given = self._indices(
-                    self.shortlist(self.graph, live.state.turn.user)
-                )
-            simulation.observe(live)
-        return outcome
+    def _step_slate(self, actions: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if np.shape(actions) != (self.slate,):
+            raise ValueError(f"the action {actions!r} is no slate; give {self.slate} integers")
+        user, answers = self.user, []
+        for action in [*map(self._checked, actions)]:
+            answers.append(self.episode.recommend(action, user))
+            self.episode.stay()
+        self.follow_up(self.episode.next_user())
+        reward = sum(answer[0] for answer in answers)
+        _, accepted, contact = max(answers, key=lambda answer: answer[1])  # the first accepted
+        self._show(user, contact, accepted, reward)
+        info = {"user": user, "contact": contact, "accepted": accepted} | _slate_info(answers)
+        return self._observation.copy(), reward, not self.episode.is_running, False, info
 
-    def _indices(self, contacts: Any) -> NDArray[np.uint32]:
-        indices = np.asarray(contacts if hasattr(contacts, "__array__") else list(contacts))
-        n_users = self.network.n_users
-        if indices.size and not (
-            indices.ndim == 1
-            and indices.dtype.kind in "iu"
-            and 0 <= indices.min() <= indices.max() < n_users
-        ):
-            raise ValueError(
-                f"the shortlist function returned {indices!r}; "
-                f"it must return user indices from 0 to {n_users - 1}"
-            )
-        return indices.astype(np.uint32)
+    def _show(self, user: int, contact: int, accepted: bool, reward: float) -> None:
+        self._last = (user, contact, accepted, reward)
+        if self.render_mode == "human":
+            self.render()
+
+
+def _slate_info(answers: list[tuple[float, bool, int]]) -> dict[str, Any]:
+    return {
+        f"{name}-{place}": value
+        for place, answer in enumerate(answers)
+        for name, value in zip(("reward", "accepted", "contact"), answer, strict=True)
+    }

@@ -34,6 +34,7 @@ USER_FEATURES = {
     "user-activity": 1.0,
     "user-hits": 1.0,
     "user-misses": 4.0,
+    "user-refusal-streak": 2.0,
     "progress": _AS_IS,
 }
 _BASIC_FEATURES = USER_FEATURES | {
@@ -148,6 +149,7 @@ def _describe_user(row: Row, state: State) -> None:
     row["user-activity"] = state.signals.profile[user, SENT]
     row["user-hits"] = state.feedback.user_hits[user]
     row["user-misses"] = state.feedback.user_misses[user]
+    row["user-refusal-streak"] = state.feedback.refusal_streak[user]
     row["progress"] = state.turn.clock / state.turn.rounds
 
 

@@ -15,19 +15,21 @@ class Feedback(Struct):
     user_misses: Int32s
     contact_hits: Int32s
     contact_misses: Int32s
+    refusal_streak: Int32s
     accepted: Lists
     weakness: float = 0.0
     novelty: float = 0.0
 
     @classmethod
     def for_users(cls, n_users: int) -> "Feedback":
-        counts = np.zeros((5, n_users), np.int32)
+        counts = np.zeros((6, n_users), np.int32)
         return cls(
             user_hits=counts[0],
             user_misses=counts[1],
             contact_hits=counts[2],
             contact_misses=counts[3],
-            accepted=Lists.with_sizes(counts[4]),
+            refusal_streak=counts[4],
+            accepted=Lists.with_sizes(counts[5]),
         )
 
     def totals(self, present: Indices) -> Recommendations:
@@ -39,6 +41,7 @@ class Feedback(Struct):
 @inline
 def record_hit(feedback: Feedback, structure: Structure, user: int, contact: int) -> None:
     feedback.user_hits[user] += 1
+    feedback.refusal_streak[user] = 0
     feedback.contact_hits[contact] += 1
     append(feedback.accepted, user, contact)
     feedback.weakness += structure.last_weakness
@@ -48,4 +51,5 @@ def record_hit(feedback: Feedback, structure: Structure, user: int, contact: int
 @inline
 def record_miss(feedback: Feedback, user: int, contact: int) -> None:
     feedback.user_misses[user] += 1
+    feedback.refusal_streak[user] += 1
     feedback.contact_misses[contact] += 1

@@ -10,7 +10,10 @@ import numpy as np
 
 from contactrec.compiled import Floats, Struct, inline
 from contactrec.graph import Graph
-from contactrec.metrics.structure import INCREMENTAL
+from contactrec.metrics.groups import GROUP_METRICS, is_minority, missing_groups
+from contactrec.metrics.structure import CHANGES, Structure
+
+_NUMBERS = (float, int, np.bool_, Real)
 
 Metric = str | Callable[[Graph], float]
 
@@ -59,9 +62,13 @@ def _metric_reward(metric: Metric, scale: float | None, step: Step) -> float:
     return scale * step.delta(metric)
 
 
-_COMPILED = ("acceptance", *INCREMENTAL, *(f"{name}-delta" for name in INCREMENTAL))
-_functions = {name: metric_reward(name) for name in ("rd", "rae", "aew", "ltn", "pgc")}
-BUILT_IN_REWARDS = (*_COMPILED, *_functions)
+BUILT_IN_REWARDS = (
+    "acceptance",
+    *CHANGES,
+    *(f"{name}-delta" for name in CHANGES),
+    "exposure-share",
+)
+_functions: dict[str, RewardFunction] = {}
 
 
 def register_reward(name: str, function: RewardFunction) -> None:
@@ -76,10 +83,9 @@ def register_reward(name: str, function: RewardFunction) -> None:
 def portable_reward(reward: RewardLike) -> RewardLike:
     """`reward` for another process, where no name has been registered."""
     terms = reward if isinstance(reward, Mapping) else {reward: 1.0}
-    registered = {name: _functions[name] for name in _functions.keys() - set(BUILT_IN_REWARDS)}
-    if registered.keys().isdisjoint(terms):
+    if _functions.keys().isdisjoint(terms):
         return reward
-    return {registered.get(term, term): weight for term, weight in terms.items()}  # type: ignore[arg-type]
+    return {_functions.get(term, term): weight for term, weight in terms.items()}  # type: ignore[arg-type]
 
 
 def reward_label(reward: RewardLike) -> str:
@@ -94,46 +100,55 @@ class Payoff(Struct):
     acceptance: float
     rises: Floats
     changes: Floats
+    exposure: float
 
 
 def parse_reward(
-    reward: RewardLike, n_start_edges: int
+    reward: RewardLike, n_start_edges: int, has_groups: bool
 ) -> tuple[Payoff, list[tuple[RewardFunction, float]]]:
     """Split a reward into its compiled part and its weighted Python functions."""
     terms = reward if isinstance(reward, Mapping) else {reward: 1.0}
     if not terms:
         raise ValueError("reward= is empty; give a weight to at least one reward")
-    weights = np.zeros(len(_COMPILED))
+    weights = np.zeros(len(BUILT_IN_REWARDS))
     functions = []
     for term, weight in terms.items():
         if not isinstance(weight, Real) or not math.isfinite(weight):
             raise ValueError(
                 f"the weight of the reward {term!r} is {weight!r}; use a finite number"
             )
-        if term in _COMPILED:
-            weights[_COMPILED.index(term)] = weight
+        if not has_groups and str(term).removesuffix("-delta") in GROUP_METRICS:
+            raise missing_groups()
+        if term in BUILT_IN_REWARDS:
+            weights[BUILT_IN_REWARDS.index(term)] = weight
         elif callable(term) or term in _functions:
             functions.append((term if callable(term) else _functions[term], float(weight)))
         else:
-            known = ", ".join([*_COMPILED, *_functions])
+            known = ", ".join([*BUILT_IN_REWARDS, *_functions])
             raise ValueError(f"unknown reward {term!r}; choose from {known}, or pass a function")
-    rises, changes = np.split(weights[1:], 2)
+    rises, changes = np.split(weights[1:-1], 2)
     # One edge moves these metrics by about 1 / edges. A fixed scale makes the return telescope.
-    return Payoff(acceptance=weights[0], rises=rises, changes=changes * n_start_edges), functions
+    return Payoff(
+        acceptance=weights[0], rises=rises, changes=changes * n_start_edges, exposure=weights[-1]
+    ), functions
 
 
 @inline
-def payoff_of_edge(payoff: Payoff, changes: Floats) -> float:
-    reward = payoff.acceptance
-    for metric, change in enumerate(changes):
+def payoff_of_edge(payoff: Payoff, structure: Structure, contact: int) -> float:
+    reward = payoff.acceptance + payoff.exposure * is_minority(structure.groups, contact)
+    for metric, change in enumerate(structure.changes):
         reward += payoff.rises[metric] * (change > 0) + payoff.changes[metric] * change
     return reward
 
 
-def checked_number(value: object, function: object) -> float:
+def checked_number(value: object, function: object, *, is_chance: bool = False) -> float:
     """`value` as a float, or an error that names the function it came from."""
-    if isinstance(value, float | int | Real | np.bool_) and math.isfinite(value):
-        return float(value)
+    is_number = isinstance(value, _NUMBERS)
+    number = float(value) if is_number else math.nan  # type: ignore[arg-type]
+    if 0 <= number <= 1 if is_chance else math.isfinite(number):
+        return number
     name = getattr(function, "__qualname__", function)
-    error = ValueError if isinstance(value, Real) else TypeError
-    raise error(f"{name} returned {value!r}; it must return a finite number")
+    wanted = "a chance from 0 to 1" if is_chance else "a finite number"
+    raise (ValueError if is_number else TypeError)(
+        f"{name} returned {value!r}; it must return {wanted}"
+    )

@@ -1,6 +1,7 @@
 """What shortlists and features know of the current user, worked out once a step."""
 
 import math
+from enum import Enum
 
 import numpy as np
 
@@ -18,6 +19,12 @@ from contactrec.network.events import Events
 # The columns of `Signals.profile`, each scaled so that the mean user has 1.
 SENT, RECEIVED, NEW_CONTACTS, NEW_FOLLOWERS = range(4)
 TREND_HALF_LIFE = 4.0  # rounds
+
+
+class Detail(Enum):
+    """Which signals an env reads: none without a shortlist, and the extended ones on demand."""
+
+    NONE, BASIC, EXTENDED = range(3)
 
 
 class Signals(Struct):
@@ -48,9 +55,10 @@ class Signals(Struct):
     peer_hits: Tally
 
     @classmethod
-    def of(cls, split: Split, graph: Adjacency, *, basic: bool, extended: bool) -> "Signals":
+    def of(cls, split: Split, graph: Adjacency, detail: Detail) -> "Signals":
         """Prepare the signals, leaving out the costly tables that nothing will read."""
         n_users, past = len(graph.in_degree), split.past
+        basic, extended = detail != Detail.NONE, detail == Detail.EXTENDED
         profile = _profile(split, n_users, graph.directed)
         heat = np.log2(profile[:, NEW_FOLLOWERS].astype(np.float64) + 1e-3)
         received = sent = similar = Weighted.empty(n_users)

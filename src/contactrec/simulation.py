@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from contactrec.acceptance import Replay, is_future_edge, note_offers
+from contactrec.acceptance.mood import Mood, accepts
+from contactrec.acceptance.replay import Replay, is_future_edge, note_offers
 from contactrec.compiled import Struct, inline, kernel
 from contactrec.compiled.lists import append
+from contactrec.compiled.random import Random
 from contactrec.features import Features, observe_candidates, observe_user
 from contactrec.feedback import record_hit, record_miss
 from contactrec.rewards import Payoff, payoff_of_edge
@@ -13,8 +15,9 @@ from contactrec.signals import gather
 from contactrec.state import State, connect, needs_room
 from contactrec.turns import next_turn
 
-# Bits of a step's outcome.
+# Bits of a step's outcome. All but the first ask Python to do something.
 ACCEPTED, NEW_ROUND, FINISHED, NEEDS_ROOM = 1, 2, 4, 8
+BY_REPLAY = -1.0
 
 
 class Simulation(Struct):
@@ -22,26 +25,30 @@ class Simulation(Struct):
 
     state: State
     replay: Replay
+    mood: Mood
     shortlist: Shortlist
     features: Features
     payoff: Payoff
+    growth: float
+    growth_random: Random
 
     def seed(self, generator: np.random.Generator) -> None:
-        """Separate streams, so that a seed gives every agent the same order of users."""
-        self.state.turn.random.seed(generator)
-        self.shortlist.random.seed(generator)
+        """Separate streams, so that a seed gives every agent the same users in the same order."""
+        turn, shortlist = self.state.turn, self.shortlist
+        for random in (turn.random, shortlist.random, self.mood.seed, self.growth_random):
+            random.seed(generator)
 
 
 @kernel
 def step(simulation: Simulation, action: int) -> tuple[float, int, int, int]:
-    """A whole step under replay. Returns the reward, outcome, contact and next user."""
+    """A whole step under replay. Returns the reward, outcome, contact and next user.
+
+    If it starts a new round or ends the episode, the observation is left as it was.
+    """
     contact, is_allowed = resolve(simulation, action)
-    reward, outcome = 0.0, 0
-    if is_allowed:
-        accepted = is_future_edge(simulation.replay, simulation.state.turn.user, contact)
-        reward, outcome = recommend(simulation, contact, accepted), ACCEPTED * accepted
-    outcome |= advance(simulation)
-    if not outcome & FINISHED:
+    reward, accepted = recommend(simulation, contact, BY_REPLAY) if is_allowed else (0.0, False)
+    outcome = advance(simulation) | ACCEPTED * accepted
+    if not outcome & (NEW_ROUND | FINISHED):
         observe(simulation)
     return reward, outcome, contact, simulation.state.turn.user
 
@@ -50,23 +57,24 @@ def step(simulation: Simulation, action: int) -> tuple[float, int, int, int]:
 def resolve(simulation: Simulation, action: int) -> tuple[int, bool]:
     """The contact that an action stands for, and whether it is allowed."""
     contacts = simulation.shortlist.contacts
-    if len(contacts):
-        return int(contacts[action]), contacts[action] != PADDING
-    return action, simulation.state.turn.allowed[action]
+    contact = int(contacts[action]) if len(contacts) else action
+    return contact, contact != PADDING and simulation.state.turn.allowed[contact]
 
 
 @kernel
-def recommend(simulation: Simulation, contact: int, accepted: bool) -> float:
-    """Record the user's answer, and return the compiled part of the reward."""
+def recommend(simulation: Simulation, contact: int, chance: float) -> tuple[float, bool]:
+    """Ask the user, who accepts with `chance`. Returns the compiled reward and the answer."""
     state, user = simulation.state, simulation.state.turn.user
     append(state.turn.tried, user, contact)
-    if not accepted:
+    is_real = is_future_edge(simulation.replay, user, contact)
+    chance = 1.0 * is_real if chance == BY_REPLAY else chance
+    if not accepts(simulation.mood, chance, user, contact, state.feedback.refusal_streak[user]):
         record_miss(state.feedback, user, contact)
-        return 0.0
-    simulation.replay.n_found += is_future_edge(simulation.replay, user, contact)
+        return 0.0, False
+    simulation.replay.n_found += is_real
     connect(state, contact)
     record_hit(state.feedback, state.structure, user, contact)
-    return payoff_of_edge(simulation.payoff, state.structure.changes)
+    return payoff_of_edge(simulation.payoff, state.structure, contact), True
 
 
 @kernel
@@ -81,10 +89,15 @@ def advance(simulation: Simulation) -> int:
 def observe(simulation: Simulation) -> None:
     """Draw up the shortlist and the observation for the current user."""
     state, shortlist = simulation.state, simulation.shortlist
-    if not len(shortlist.contacts):
+    if len(shortlist.contacts):
+        describe_candidates(state, shortlist, simulation.features)
+        note_offers(simulation.replay, state.turn.user, shortlist.is_listed)
+    else:
         observe_user(simulation.features, state)
-        return
+
+
+@kernel
+def describe_candidates(state: State, shortlist: Shortlist, features: Features) -> None:
     gather(state.signals, state.graph, state.feedback, state.turn.user)
     refill(shortlist, state)
-    observe_candidates(simulation.features, state, listed(shortlist))
-    note_offers(simulation.replay, state.turn.user, shortlist.is_listed)
+    observe_candidates(features, state, listed(shortlist))

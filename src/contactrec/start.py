@@ -1,48 +1,65 @@
 """The state that episodes start from, worked out once for each network and split."""
 
+import logging
 from weakref import WeakKeyDictionary
 
-from contactrec.acceptance import Replay
+import numpy as np
+
 from contactrec.feedback import Feedback
 from contactrec.graph.adjacency import Adjacency
-from contactrec.graph.communities import Communities, assign_communities
-from contactrec.metrics.structure import Structure
-from contactrec.network import Network, Split, split_network
-from contactrec.signals import Signals
+from contactrec.graph.communities import assign_communities
+from contactrec.graph.labelling import Labelling
+from contactrec.metrics.clustering import Paths
+from contactrec.metrics.degrees import Degrees
+from contactrec.metrics.groups import Groups
+from contactrec.metrics.mixing import Mixing
+from contactrec.metrics.structure import CHANGES, Structure
+from contactrec.network import Network, split_network
+from contactrec.signals import Detail, Signals
 from contactrec.state import State
 from contactrec.turns import Turn
+
+logger = logging.getLogger("contactrec")
 
 
 class Start:
     """The costly parts of a starting state. Environments copy them, and never change them."""
 
-    def __init__(self, network: Network, split: Split) -> None:
-        self.split = split
-        self.graph = Adjacency.of(split.start, split.present, network.n_users, network.directed)
-        self.replay = Replay.of(split.future, network.n_users, network.directed)
-        self._detected: Structure | None = None
-        self._signals: dict[tuple[bool, bool], Signals] = {}
+    def __init__(self, network: Network, split: str, reciprocal: bool) -> None:
+        self.split = cut = split_network(network, split, reciprocal=reciprocal)
+        if cut.is_random:
+            logger.warning("The edges have no times. Using the %s.", cut.description)
+        self.reciprocal = reciprocal
+        self.graph = Adjacency.of(cut.start, cut.present, network.n_users, network.directed)
+        self._degrees, self._paths = Degrees.of(self.graph), Paths.of(self.graph)
+        self._detected: Mixing | None = None
+        self._signals: dict[Detail, Signals] = {}
 
-    def structure(self, network: Network, communities: Communities | None) -> Structure:
-        if communities is None and self._detected is not None:
-            return self._detected
-        structure = Structure.of(self.graph, assign_communities(network, self.split, communities))
+    def structure(
+        self, network: Network, communities: Labelling | None, groups: Labelling | None
+    ) -> Structure:
+        mixing = self._detected if communities is None else None
+        if mixing is None:
+            mixing = Mixing.of(self.graph, assign_communities(network, self.split, communities))
         if communities is None:
-            self._detected = structure
-        return structure
+            self._detected = mixing
+        return Structure(
+            degrees=self._degrees,
+            paths=self._paths,
+            mixing=mixing,
+            groups=Groups.of(network, self.graph, groups),
+            changes=np.zeros(len(CHANGES)),
+        )
 
-    def state(
-        self, structure: Structure, rounds: int, reciprocal: bool, *, basic: bool, extended: bool
-    ) -> State:
-        if (basic, extended) not in self._signals:
-            signals = Signals.of(self.split, self.graph, basic=basic, extended=extended)
-            self._signals[basic, extended] = signals
+    def state(self, structure: Structure, rounds: int, detail: Detail) -> State:
+        if detail not in self._signals:
+            self._signals[detail] = Signals.of(self.split, self.graph, detail)
         return State(
             graph=self.graph,
             structure=structure,
-            turn=Turn.first(self.graph, rounds, reciprocal),
+            turn=Turn.first(self.graph, rounds, self.reciprocal),
             feedback=Feedback.for_users(len(self.graph.in_degree)),
-            signals=self._signals[basic, extended],
+            signals=self._signals[detail],
         )
 
 
@@ -52,6 +69,5 @@ _starts: WeakKeyDictionary[Network, dict[tuple[str, bool], Start]] = WeakKeyDict
 def start_of(network: Network, split: str, reciprocal: bool) -> Start:
     starts = _starts.setdefault(network, {})
     if (split, reciprocal) not in starts:
-        cut = split_network(network, split, reciprocal=reciprocal)
-        starts[split, reciprocal] = Start(network, cut)
+        starts[split, reciprocal] = Start(network, split, reciprocal)
     return starts[split, reciprocal]

@@ -57,6 +57,11 @@ Seeds = Annotated[int, _running("How many episodes for each agent.")]
 @dataclass
 class EnvOptions:
     reciprocal: Annotated[bool, _episode("Whether a user's followers may be recommended.")] = True
+    acceptance: Annotated[str, _episode("replay, logistic or homophily.")] = "replay"
+    fatigue: Annotated[float, _episode("Interest lost with each refusal in a row, 0 to 1.")] = 0.0
+    growth: Annotated[float, _episode("Each user's chance of an unprompted edge a round.")] = 0.0
+    groups: Annotated[str | None, _episode("A user attribute, or degree.")] = None
+    communities: Annotated[str | None, _episode("A user attribute. Default: detected.")] = None
 
     def arguments(self) -> dict[str, Any]:
         return dict(vars(self))

@@ -14,12 +14,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call."""
-    return _compile(function, forceinline=False)
+    return _compile(function)
 
 
 def inline(function: Function) -> Function:
     """Compile a helper into each of its callers, where array views then cost nothing."""
     return _compile(function, forceinline=True)
+
+
+def threaded(function: Function) -> Function:
+    """Compile a kernel whose `numba.prange` loops run on numba's threads."""
+    return _compile(function, parallel=True)
 
 
 def entry_point(function: Function, *example_arguments: object) -> Function:
@@ -31,11 +36,12 @@ def entry_point(function: Function, *example_arguments: object) -> Function:
     return cast(Function, cast(Any, function).compile(signature))
 
 
-def _compile(function: Function, *, forceinline: bool) -> Function:
+def _compile(function: Function, *, forceinline: bool = False, parallel: bool = False) -> Function:
     dispatcher = numba.njit(
         cache=True,
         nogil=not forceinline,
         forceinline=forceinline,
+        parallel=parallel,
         error_model="numpy",
         no_cfunc_wrapper=True,
     )(function)

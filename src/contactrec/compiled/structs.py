@@ -6,7 +6,8 @@ would cost more than the step. A `Struct` crosses as a single pointer instead.
 
 import copy
 import inspect
-from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
 import numpy as np
 from llvmlite import ir
@@ -14,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import NativeValue, models, register_model, unbox
+from numba.extending import NativeValue, intrinsic, models, register_model, unbox
 from numba.np.numpy_support import as_dtype
 from numpy.typing import NDArray
 
@@ -138,6 +139,17 @@ def _is_frozen(value: object) -> bool:
 def _scalar_property(dtype: str, offset: int) -> property:
     return property(lambda self: self._words[offset:].view(dtype).item(0))
 
+
+@intrinsic
+def _reinterpret(typing_context: Any, example: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[1], arguments[0].type)
+
+    return example(example, types.int64), generate
+
+
+# For kernels: struct_at(example, address) is the struct of the example's class at an address.
+struct_at = cast(Callable[[Any, int], Any], _reinterpret)
 
 register_model(StructType)(models.OpaqueModel)
 

@@ -10,6 +10,7 @@ import gymnasium as gym
 from contactrec.arguments import check_count
 from contactrec.env import ContactRecEnv
 from contactrec.experiments.agents import Agent
+from contactrec.metrics.groups import GROUP_METRICS
 from contactrec.metrics.names import DISTANCES, METRICS
 
 if TYPE_CHECKING:
@@ -67,10 +68,12 @@ def evaluate(
         due = (core.round // every + 1) * every
         while core.round < due and not is_over:
             observation, reward, terminated, truncated, info = step(act(observation))
-            if info["contact"] >= 0:
+            if core.slate:
+                accepted += _learn_from_slate(agent, info, core.slate)
+            elif info["contact"] >= 0:
                 update(info["user"], info["contact"], reward)  # type: ignore[arg-type]
+                accepted += info["accepted"]
             total_reward += reward  # type: ignore[operator]
-            accepted += info["accepted"]
             steps += 1
             is_over = terminated or truncated
         checkpoints.record(steps, accepted, total_reward)
@@ -80,10 +83,20 @@ def evaluate(
 def default_metrics(env: ContactRecEnv) -> list[str]:
     """The eight metrics, precision and recall; but not RD and RAE on a large graph."""
     names = [*METRICS, "precision", "recall", "shortlist-recall"]
+    names += GROUP_METRICS * (env.graph.group is not None)
     if len(env.graph.present) * env.graph.n_edges <= _MOST_DISTANCE_WORK:
         return names
     logger.warning("RD and RAE are slow on so large a graph. Name them in metrics= to get them.")
     return [name for name in names if name not in DISTANCES]
+
+
+def _learn_from_slate(agent: Agent, info: dict[str, Any], size: int) -> int:
+    """Tell the agent about each contact once, and count those accepted."""
+    contacts = [info[f"contact-{place}"] for place in range(size)]
+    for place, contact in enumerate(contacts):
+        if contact >= 0 and contact not in contacts[:place]:
+            agent.update(info["user"], contact, info[f"reward-{place}"])
+    return sum(info[f"accepted-{place}"] for place in range(size))
 
 
 class _Checkpoints:

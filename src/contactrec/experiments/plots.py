@@ -64,6 +64,18 @@ def overview(history: pd.DataFrame, names: Sequence[str] = ("accepted", *METRICS
     return figure
 
 
+def learning_curve(curve: pd.DataFrame) -> Figure:
+    figure = Figure((6, 3.6), layout="constrained")
+    axes = figure.add_subplot(xlabel="Training steps")
+    axes.plot(curve["steps"], curve["train"], "o-", label="train split, exploring")
+    axes.plot(curve["steps"], curve["validation"], "o-", label="validation split")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.legend(frameon=False)
+    _style(axes, "Reward per step")
+    return figure
+
+
 def _curves(axes: Axes, history: pd.DataFrame, name: str) -> None:
     if name.partition("-")[0] in ("aew", "ltn", "pgc"):
         history = history[history["steps"] > 0]  # they mean nothing before the first step

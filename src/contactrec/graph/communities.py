@@ -1,38 +1,34 @@
 """Communities: found by the Louvain method, or taken from the user's labels."""
 
-from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from contactrec.compiled import Int32s, Ints, frozen, kernel
+from contactrec.graph.labelling import Labelling, classify
 from contactrec.network import Network, Split
 from contactrec.network.events import Events
-from contactrec.network.labels import as_ids, index_ids
-
-Communities = str | Mapping[Any, Hashable] | Sequence[Hashable] | NDArray[Any]
 
 MAX_COMMUNITIES = 4096  # CEGC keeps a count for every pair of them
 _SEED = 0
 _MAX_SWEEPS = 10
 
 
-def assign_communities(network: Network, split: Split, given: Communities | None) -> Int32s:
+def assign_communities(network: Network, split: Split, given: Labelling | None) -> Int32s:
     """A community from 0 up for each present user, and -1 for the absent."""
-    community = np.full(network.n_users, -1, np.int32)
-    if given is None:
-        ends = (
-            np.searchsorted(split.present, end) for end in (split.start.source, split.start.target)
-        )
-        community[split.present] = _largest_first(louvain(Events(*ends), len(split.present)))
-    else:
-        names, (community[split.present],) = index_ids(_given_labels(network, split, given))
+    if given is not None:
+        names, community = classify(network, split.present, given, "communities")
         if len(names) > MAX_COMMUNITIES:
             raise ValueError(
                 f"communities= has {len(names):,} different labels; "
                 f"merge some to get at most {MAX_COMMUNITIES:,}"
             )
+        return community
+    community = np.full(network.n_users, -1, np.int32)
+    community[split.present] = np.arange(len(split.present))  # so that the absent play no part
+    edges = Events(community[split.start.source], community[split.start.target])
+    community[split.present] = _largest_first(louvain(edges, len(split.present)))
     return frozen(community)
 
 
@@ -42,8 +38,8 @@ def louvain(edges: Events, n_nodes: int) -> Ints:
     Nodes without an edge share one community.
     """
     rng = np.random.default_rng(_SEED)
-    source = np.concatenate([edges.source, edges.target], dtype=np.int32, casting="unsafe")
-    target = np.concatenate([edges.target, edges.source], dtype=np.int32, casting="unsafe")
+    source = np.concatenate([edges.source, edges.target])
+    target = np.concatenate([edges.target, edges.source])
     pairs = np.sort(Events(source, target).pairs())
     weight = np.ones(len(pairs), np.int32)
     isolated = np.bincount(source, minlength=n_nodes) == 0
@@ -109,21 +105,3 @@ def _largest_first(community: Ints) -> Ints:
     _, community, sizes = np.unique(community, return_inverse=True, return_counts=True)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
     return np.minimum(rank[community], MAX_COMMUNITIES - 1)
-
-
-def _given_labels(network: Network, split: Split, given: Communities) -> NDArray[Any]:
-    if isinstance(given, str):
-        given = network.attribute(given)
-    if hasattr(given, "keys"):
-        ids = network.labels[split.present].tolist()
-        if missing := [id_ for id_ in ids if id_ not in given]:
-            raise ValueError(
-                f"communities= has no label for user {missing[0]!r}; give everyone one"
-            )
-        return as_ids(given[id_] for id_ in ids)
-    if len(given) != network.n_users:
-        raise ValueError(
-            f"communities= has {len(given):,} labels for {network.n_users:,} users; give one for "
-            "each of network.labels, or a dict from user id to label"
-        )
-    return as_ids(np.fromiter(given, object)[split.present])

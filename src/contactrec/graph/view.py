@@ -22,13 +22,17 @@ class Graph:
     Attributes:
         labels: The user's own id for each index.
         community: Each user's community, fixed at the start; -1 for absent users.
+        group: Likewise each user's group, or None if the env has no `groups`.
         adjacency: The same graph for numba kernels.
     """
 
-    def __init__(self, adjacency: Adjacency, labels: NDArray[Any], community: Int32s) -> None:
+    def __init__(
+        self, adjacency: Adjacency, labels: NDArray[Any], community: Int32s, group: Int32s | None
+    ) -> None:
         self.adjacency = adjacency
         self.labels = labels
         self.community = community
+        self.group = group
 
     @property
     def directed(self) -> bool:
@@ -107,7 +111,7 @@ class Graph:
         ends = [user, contact] if self.directed else sorted([user, contact])
         edges = self.adjacency.edges().without(Events(*np.array(ends)[:, None]))
         adjacency = Adjacency.of(edges, self.adjacency.present, self.n_users, self.directed)
-        return Graph(adjacency, self.labels, self.community)
+        return Graph(adjacency, self.labels, self.community, self.group)
 
     def _neighbours(self, user: int, side: int) -> Int32s:
         if not 0 <= user < self.n_users:

@@ -1,39 +1,31 @@
 """The metrics that are kept up to date edge by edge."""
 
-import numpy as np
-
-from contactrec.compiled import Bytes, Floats, Int32s, Struct, kernel
+from contactrec.compiled import Bytes, Floats, Struct, kernel
 from contactrec.graph.adjacency import IN, OUT, Adjacency, neighbours, overlaps
 from contactrec.metrics.clustering import Paths, count_paths, new_paths
 from contactrec.metrics.degrees import Degrees, count_degrees
+from contactrec.metrics.groups import Groups, count_groups
 from contactrec.metrics.mixing import Mixing, count_mixing
 from contactrec.metrics.ratio import complement
 from contactrec.metrics.recommendations import novelty, weakness
 
 INCREMENTAL = ("dgc", "dgc-out", "dgc-total", "ccc", "ccc-cyclic", "cegc")
+CHANGES = (*INCREMENTAL, "homophily", "degree-gap")
 
 
 class Structure(Struct):
     """The incremental metrics, and what the latest edge did.
 
-    `changes` follows the order of `INCREMENTAL`.
+    `changes` follows the order of `CHANGES`.
     """
 
     degrees: Degrees
     paths: Paths
     mixing: Mixing
+    groups: Groups
     changes: Floats
     last_weakness: float = 0.0
     last_novelty: float = 0.0
-
-    @classmethod
-    def of(cls, graph: Adjacency, community: Int32s) -> "Structure":
-        return cls(
-            degrees=Degrees.of(graph),
-            paths=Paths.of(graph),
-            mixing=Mixing.of(graph, community),
-            changes=np.zeros(len(INCREMENTAL)),
-        )
 
     def metrics(self) -> dict[str, float]:
         degrees, paths = self.degrees, self.paths
@@ -60,5 +52,6 @@ def count_edge(
     changes[0], changes[1], changes[2] = count_degrees(structure.degrees, graph, user, contact)
     changes[3], changes[4] = count_paths(structure.paths, new)
     changes[5] = count_mixing(structure.mixing, user, contact)
+    changes[6], changes[7] = count_groups(structure.groups, graph, user, contact)
     structure.last_weakness = weakness(graph, user, contact, ins[0])
     structure.last_novelty = novelty(graph, contact)

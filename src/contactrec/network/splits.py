@@ -1,6 +1,5 @@
 """Cut a network into what an episode starts from and what it replays."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +11,8 @@ from contactrec.network.events import Events
 from contactrec.network.network import Network
 
 # Where each split starts and stops replaying, in percent of the distinct edges.
-SPLITS = {"train": (50, 70), "validation": (70, 80), "test": (80, 100)}
+SPLITS = {"train": (50, 70), "validation": (70, 80), "test": (80, 100), "latest": (100, 100)}
 _RANDOM_SPLIT_SEED = 0
-
-logger = logging.getLogger("contactrec")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +32,17 @@ class Split:
     future: Events
     present: Indices
     description: str
+    is_random: bool
 
 
 def split_network(network: Network, name: str, *, reciprocal: bool = True) -> Split:
-    """The "train", "validation" or "test" split of `network`."""
+    """The "train", "validation" or "test" split, or "latest": all but separate future edges."""
     check_names("split", [name], SPLITS)
     events = network.events
     if name == "test" and network.future is not None:
         past, later, method = events, network.future, "as given"
+    elif name == "latest":
+        past, later, method = events, events[:0], "with nothing held out"
     else:
         # With separate future edges, the events are the first 80% of the whole.
         whole = 100 if network.future is None else SPLITS["test"][0]
@@ -63,9 +63,8 @@ def split_network(network: Network, name: str, *, reciprocal: bool = True) -> Sp
     description = (
         f"{name} split, {method}: {len(start):,} starting and {len(future):,} future edges"
     )
-    if method == "at random":
-        logger.warning("The edges have no times. Using the %s.", description)
-    return Split(past, start, future, frozen(np.flatnonzero(known).astype(np.uint32)), description)
+    present = frozen(np.flatnonzero(known).astype(np.uint32))
+    return Split(past, start, future, present, description, is_random=method == "at random")
 
 
 def _timeline(

@@ -1,4 +1,4 @@
-"""Whether a user accepts a recommended contact."""
+"""Replay: a user accepts a contact if that edge really came to be."""
 
 import numpy as np
 

@@ -1,0 +1,25 @@
+"""User models: the chance that a user accepts a contact."""
+
+from collections.abc import Callable
+
+from contactrec.acceptance.homophily import Homophily
+from contactrec.acceptance.logistic import LogisticUsers
+from contactrec.arguments import check_names
+from contactrec.graph import Graph
+from contactrec.network import Network
+from contactrec.start import Start
+
+UserModel = Callable[[Graph, int, int], float]
+AcceptanceLike = str | UserModel
+
+
+def parse_acceptance(
+    acceptance: AcceptanceLike, network: Network, start: Start
+) -> UserModel | None:
+    """The user model that `acceptance=` stands for, or None for replay."""
+    if callable(acceptance):
+        return acceptance
+    check_names("acceptance", [acceptance], ("replay", "logistic", "homophily"))
+    if acceptance == "logistic":
+        return LogisticUsers.fit(network, start.split, start.reciprocal)
+    return Homophily() if acceptance == "homophily" else None

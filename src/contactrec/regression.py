@@ -1,0 +1,37 @@
+"""Logistic regression, and how well a score separates two classes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contactrec.compiled import Floats
+
+
+def fit_logistic(
+    features: NDArray[Any], outcomes: NDArray[np.bool_], weights: Floats | None = None
+) -> Floats:
+    """A coefficient for each column and then the intercept, with a unit L2 penalty."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
+    weights = np.ones(len(outcomes)) if weights is None else weights
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        slopes = parameters[:-1]
+        logits = features @ slopes + parameters[-1]
+        errors = weights * (expit(logits) - outcomes)
+        value = weights @ (np.logaddexp(0, logits) - outcomes * logits) + slopes @ slopes / 2
+        return value, np.append(errors @ features + slopes, errors.sum())
+
+    return minimize(loss, np.zeros(features.shape[1] + 1), jac=True, method="L-BFGS-B").x
+
+
+def auc(scores: Floats, outcomes: NDArray[np.bool_], weights: Floats | None = None) -> float:
+    """The chance that a positive outscores a negative, ties counting half."""
+    weights = np.ones(len(outcomes)) if weights is None else weights
+    _, rank = np.unique(scores, return_inverse=True)
+    positive, negative = (np.bincount(rank, weights * side) for side in (outcomes, ~outcomes))
+    return float(
+        positive @ (np.cumsum(negative) - negative / 2) / (positive.sum() * negative.sum())
+    )
