@@ -4,7 +4,8 @@ import numpy as np
 
 from contactrec.compiled import Floats, Int32s
 from contactrec.turns import random_allowed
-from contactrec_agents.base import ScoringAgent, top_allowed
+from contactrec_agents.base import ScoringAgent
+from contactrec_agents.choosing import top_allowed
 
 
 class RandomAgent(ScoringAgent):

@@ -12,7 +12,8 @@ from contactrec.graph.adjacency import SIDES, Adjacency
 from contactrec.graph.scores import TwoHop, explore, reached_contacts, score
 from contactrec.state import State
 from contactrec.turns import random_allowed
-from contactrec_agents.base import ScoringAgent, challenge
+from contactrec_agents.base import ScoringAgent
+from contactrec_agents.choosing import challenge
 
 
 class NeighbourhoodAgent(ScoringAgent):

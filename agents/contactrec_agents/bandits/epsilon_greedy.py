@@ -8,7 +8,8 @@ from contactrec.compiled.random import Random, uniform
 from contactrec.compiled.ranking import Ranking, rerank
 from contactrec.state import State
 from contactrec.turns import random_allowed
-from contactrec_agents.base import ScoringAgent, top_allowed
+from contactrec_agents.base import ScoringAgent
+from contactrec_agents.choosing import top_allowed
 
 
 class EpsilonGreedy(ScoringAgent):

@@ -1,0 +1,49 @@
+"""The base of agents that score the observation's rows rather than the graph."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from contactrec.compiled import Floats, Int32s
+from contactrec.env import Observation
+from contactrec_agents.base import ScoringAgent
+
+
+class RowAgent(ScoringAgent):
+    """Needs a shortlist. Subclasses define `score_rows`.
+
+    Attributes:
+        env_options: The arguments of the env that suits the agent; `compare` builds that one.
+    """
+
+    env_options: dict[str, Any]
+
+    @abstractmethod
+    def score_rows(self, rows: Observation) -> Floats:
+        """A score for each row; higher is better."""
+
+    def prepare(self) -> None:
+        if self.env.candidates is None:
+            raise ValueError(
+                f"{type(self).__name__} learns from candidate rows; make the env with "
+                "gym.make('ContactRec-v0', **agent.env_options)"
+            )
+
+    def act(self, observation: Observation) -> Any:
+        self._contacts, self._rows = self.listed(), observation
+        return self.choose(self.score_rows(observation[: len(self._contacts)]))
+
+    def row_of(self, contact: int) -> Observation:
+        """The row that `contact` had at the latest `act`."""
+        return np.asarray(self._rows[self._contacts.tolist().index(contact)])
+
+    def options_for(self, user: int) -> tuple[Int32s, Floats]:
+        contacts, rows = self.env.preview(user)
+        return contacts, self.score_rows(rows)
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        """Contacts outside the user's shortlist score minus infinity."""
+        everyone = np.full(self.env.graph.n_users, -np.inf)
+        np.put(everyone, *self.options_for(user))
+        return everyone[contacts]
