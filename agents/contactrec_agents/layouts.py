@@ -8,10 +8,11 @@ from contactrec.rewards import RewardLike
 
 _SOURCES = {
     "followers": 7,
+    "like-hits": 2,
     "taste": 10,
     "strong-ties": 5,
-    "adamic-adar": 4,
-    "peer-hits": 3,
+    "adamic-adar": 3,
+    "peer-hits": 2,
     "trending": 3,
 }
 

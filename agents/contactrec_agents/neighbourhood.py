@@ -8,7 +8,7 @@ from contactrec.arguments import check_names, check_range
 from contactrec.compiled import Floats, Int32s, kernel
 from contactrec.compiled.random import Random
 from contactrec.graph import scores as kinds
-from contactrec.graph.adjacency import SIDES, Adjacency
+from contactrec.graph.adjacency import IN, SIDES, Adjacency, neighbours
 from contactrec.graph.scores import TwoHop, explore, reached_contacts, score
 from contactrec.state import State
 from contactrec.turns import random_allowed
@@ -75,6 +75,40 @@ class ResourceAllocation(NeighbourhoodAgent):
     """The sum of 1 / |G(w)| over G(u) ∩ G(v), divided by |G(u)|."""
 
     kind = kinds.RESOURCE_ALLOCATION
+
+
+class BM25(NeighbourhoodAgent):
+    """The sum of idf(w) over G(u) ∩ G(v), discounted for contacts who follow many.
+
+    Each w scores idf(w)(k + 1) / (k(1 - b + b |out(v)| / mean out-degree) + 1), where
+    idf(w) = ln((n - |out(w)| + 0.5) / (|out(w)| + 0.5)) and n is the number of users.
+    """
+
+    kind = kinds.BM25
+
+    def __init__(self, b: float = 0.1, k: float = 0.1) -> None:
+        super().__init__(common_side="out")
+        self.b, self.k = check_range("b", b, high=1), check_range("k", k)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._two_hop.weighs_by_idf, self._two_hop.b, self._two_hop.k = True, self.b, self.k
+
+
+class FollowsBackFirst(AdamicAdar):
+    """The user's own followers before anyone else, and Adamic-Adar within each lot."""
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        values = super().scores(user, contacts)
+        is_follower = np.isin(contacts, self.env.graph.predecessors(user), kind="table")
+        return values + is_follower * (values.max(initial=0) + 1)
+
+    def best_of_all(self, user: int) -> int:
+        followers = neighbours(self._state.graph, user, IN)
+        followers = followers[self._state.turn.allowed[followers]].view(np.int32)
+        if not len(followers):
+            return super().best_of_all(user)
+        return int(followers[self.choose(super().scores(user, followers))])
 
 
 @kernel

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from contactrec.acceptance import AcceptanceLike, parse_acceptance
 from contactrec.acceptance.mood import Mood
-from contactrec.acceptance.replay import Replay
 from contactrec.arguments import check_count, check_names, check_range
 from contactrec.compiled import Int32s
 from contactrec.compiled.random import Random
@@ -131,7 +130,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         state = start.state(structure, self.rounds, detail)
         simulation = Simulation(
             state=state,
-            replay=Replay.of(start.split.future, self.network.n_users, self.network.directed),
+            replay=start.replay,
             mood=Mood(
                 fatigue=check_range("fatigue", fatigue, high=1), seed=Random(), draw=Random()
             ),
@@ -141,7 +140,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
             growth=check_range("growth", growth, high=1),
             growth_random=Random(),
         )
-        user_model = parse_acceptance(acceptance, self.network, start)
+        user_model = parse_acceptance(acceptance, self.network, start.split, reciprocal)
         self.episode = Episode(
             simulation, self.network.labels, reward_functions, user_model, retriever
         )

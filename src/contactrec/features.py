@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 from contactrec.arguments import check_names
 from contactrec.compiled import Float32s, Float32Table, Indices, Int32s, Struct, inline, kernel
 from contactrec.compiled.lists import contains, items
-from contactrec.graph.adjacency import IN, OUT, UND, degree, neighbours, overlaps
+from contactrec.graph import affinity
+from contactrec.graph.adjacency import (
+    IN,
+    OUT,
+    UND,
+    degree,
+    neighbours,
+    overlaps,
+    prefetch_neighbours,
+)
 from contactrec.graph.scores import (
     ADAMIC_ADAR,
     JACCARD,
@@ -56,9 +65,14 @@ _BASIC_FEATURES = USER_FEATURES | {
     "cegc-change": 0.1,
 }
 EXTENDED_FEATURES = {
-    "taste": 2.0,
+    "taste": 0.2,
     "strong-ties": 2.0,
     "peer-hits": 0.2,
+    "similarity": 0.05,
+    "like-hits": 0.05,
+    "like-tries": 0.1,
+    "like-contacts": 0.1,
+    "like-followers": 0.1,
     "common-out-in": 2.0,
     "common-in-in": 2.0,
     "common-out-out": 2.0,
@@ -132,6 +146,7 @@ def observe_user(features: Features, state: State) -> None:
 @kernel
 def observe_candidates(features: Features, state: State, contacts: Int32s) -> None:
     """Write a row for each of `contacts`, and zeros below."""
+    prefetch_neighbours(state.graph, contacts)
     for place, contact in enumerate(contacts):
         row = features.raw[place]
         _describe_user(row, state)
@@ -156,7 +171,7 @@ def _describe_user(row: Row, state: State) -> None:
 @inline
 def _describe_contact(row: Row, state: State, index: int, n_start_edges: int) -> None:
     graph, turn, signals, structure = state.graph, state.turn, state.signals, state.structure
-    user, two_hop, community = turn.user, signals.two_hop, structure.mixing.community
+    user, two_hop, community = turn.user, signals.scores.two_hop, structure.mixing.community
     contact: Any = np.uint32(index)
     follows_back = turn.relation[contact] == IN
     row["allowed"] = 1
@@ -165,7 +180,7 @@ def _describe_contact(row: Row, state: State, index: int, n_start_edges: int) ->
     row["adamic-adar"] = score(two_hop, graph, ADAMIC_ADAR, contact)
     row["resource-allocation"] = score(two_hop, graph, RESOURCE_ALLOCATION, contact)
     row["follows-back"] = follows_back
-    row["attention"] = signals.attention.values[contact]
+    row["attention"] = signals.scores.attention.values[contact]
     row["same-community"] = community[user] == community[contact]
     row["contact-in-degree"] = graph.in_degree[contact]
     row["contact-out-degree"] = graph.out_degree[contact]
@@ -186,11 +201,15 @@ def _describe_contact(row: Row, state: State, index: int, n_start_edges: int) ->
 @inline
 def _describe_further(row: Row, state: State, contact: int) -> None:
     turn, signals, user = state.turn, state.signals, state.turn.user
-    follows_back = row["follows-back"] > 0
+    scores, follows_back = signals.scores, row["follows-back"] > 0
     hits, misses = row["contact-hits"], row["contact-misses"]
-    row["taste"] = signals.taste.values[contact]
-    row["strong-ties"] = signals.strong_ties.values[contact]
-    row["peer-hits"] = signals.peer_hits.values[contact]
+    row["taste"] = scores.taste.values[contact]
+    row["strong-ties"] = scores.strong_ties.values[contact]
+    row["peer-hits"] = scores.peer_hits.values[contact]
+    row["similarity"] = scores.similarity.values[contact]
+    row["like-hits"] = scores.like_hits.values[contact]
+    row["like-tries"] = scores.like_tries.values[contact]
+    row["like-contacts"], row["like-followers"] = _likeness(state, contact)
     row["new-follower"] = follows_back and row["attention"] == 0
     row["refused-user"] = not follows_back and contains(items(turn.tried, contact), user)
     row["user-reciprocity"] = _reciprocity(state, user)
@@ -205,6 +224,19 @@ def _describe_further(row: Row, state: State, contact: int) -> None:
     row["raises-dgc"] = row["dgc-change"] > 0
     row["raises-ccc"] = row["ccc-change"] > 0
     row["raises-cegc"] = row["cegc-change"] > 0
+
+
+@inline
+def _likeness(state: State, contact: int) -> tuple[float, float]:
+    """The weighted shares of those like `contact` whom the user follows, and who follow them."""
+    others, weights = affinity.row(state.signals.similar, contact)
+    relation = state.turn.relation
+    followed = following = total = 0.0
+    for place, other in enumerate(others):
+        followed += weights[place] * (relation[other] & OUT)
+        following += weights[place] * (relation[other] >> 1)
+        total += weights[place]
+    return (followed / total, following / total) if total else (0.0, 0.0)
 
 
 @inline

@@ -20,14 +20,22 @@ from contactrec.turns import random_allowed
 Retriever = Callable[[Graph, int], Iterable[int]]
 ShortlistLike = str | Mapping[str, float] | Retriever
 
-EXTENDED_SOURCES = ("taste", "strong-ties", "peer-hits", "raises-dgc", "raises-ccc", "raises-cegc")
+EXTENDED_SOURCES = (
+    "taste",
+    "strong-ties",
+    "peer-hits",
+    "like-hits",
+    "raises-dgc",
+    "raises-ccc",
+    "raises-cegc",
+)
 SOURCES = (
     *("adamic-adar", "jaccard", "low-degree", "followers", "popular", "trending", "random"),
     *EXTENDED_SOURCES,
 )
 (
     _ADAMIC_ADAR, _JACCARD, _LOW_DEGREE, _FOLLOWERS, _POPULAR, _TRENDING, _RANDOM,
-    _TASTE, _STRONG_TIES, _PEER_HITS, _RAISES_DGC, _RAISES_CCC, _RAISES_CEGC, _GIVEN,
+    _TASTE, _STRONG_TIES, _PEER_HITS, _LIKE_HITS, _RAISES_DGC, _RAISES_CCC, _RAISES_CEGC, _GIVEN,
 ) = range(len(SOURCES) + 1)  # fmt: skip
 DEFAULT_SOURCES = {
     "adamic-adar": 12,
@@ -151,7 +159,7 @@ def _ranked(shortlist: Shortlist, state: State, source: int, n_wanted: int) -> I
 @inline
 def _keyed(state: State, source: int, keys: Float32s) -> Indices:
     """A source's contacts in any order. Writes a key for each; 0 leaves one out."""
-    graph, signals, two_hop = state.graph, state.signals, state.signals.two_hop
+    graph, scores, two_hop = state.graph, state.signals.scores, state.signals.scores.two_hop
     contacts = reached_contacts(two_hop)
     if source == _ADAMIC_ADAR:
         for place, contact in enumerate(contacts):
@@ -170,13 +178,15 @@ def _keyed(state: State, source: int, keys: Float32s) -> Indices:
         contacts = neighbours(graph, state.turn.user, IN)
         for place, contact in enumerate(contacts):
             # No past attention means that they followed in this episode, the freshest of all.
-            keys[place] = signals.attention.values[contact] or np.inf
+            keys[place] = scores.attention.values[contact] or np.inf
     else:
-        tally: Tally = signals.taste
+        tally: Tally = scores.taste
         if source == _STRONG_TIES:
-            tally = signals.strong_ties
+            tally = scores.strong_ties
         elif source == _PEER_HITS:
-            tally = signals.peer_hits
+            tally = scores.peer_hits
+        elif source == _LIKE_HITS:
+            tally = scores.like_hits
         contacts = tallied(tally)
         for place, contact in enumerate(contacts):
             keys[place] = tally.values[contact]
@@ -195,7 +205,7 @@ def _may_raise(state: State, source: int, contact: int) -> bool:
         return cegc_change(structure.mixing, user, contact) > 0
     # The overlap with out(v) is too dear to count for so many; it can only lower the change.
     ins, follows_back = (
-        common_by_side(state.signals.two_hop, contact),
+        common_by_side(state.signals.scores.two_hop, contact),
         state.turn.relation[contact] == IN,
     )
     return (

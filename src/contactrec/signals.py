@@ -15,10 +15,12 @@ from contactrec.graph.affinity import LASTING, RECENT, Weighted, add_row, faded,
 from contactrec.graph.scores import TwoHop, explore
 from contactrec.network import Split
 from contactrec.network.events import Events
+from contactrec.turns import Turn
 
 # The columns of `Signals.profile`, each scaled so that the mean user has 1.
 SENT, RECEIVED, NEW_CONTACTS, NEW_FOLLOWERS = range(4)
 TREND_HALF_LIFE = 4.0  # rounds
+_MEMORY = 16  # how many of a user's recommendations count as "lately"
 
 
 class Detail(Enum):
@@ -27,32 +29,59 @@ class Detail(Enum):
     NONE, BASIC, EXTENDED = range(3)
 
 
+class Scores(Struct):
+    """The current user's scores for contacts. Scratch space: envs on one thread may share it.
+
+    Attributes:
+        attention: How much each follower has contacted the user.
+        taste: How much users similar to the user have contacted each, on average.
+        strong_ties: Whom the user's close contacts have contacted.
+        peer_hits: Whom similar users and close contacts have accepted in this episode.
+        similarity: Who is similar to the user.
+        like_hits: Who is similar to the contacts that the user has lately accepted.
+        like_tries: Who is similar to all that the user has lately been recommended.
+    """
+
+    two_hop: TwoHop
+    attention: Tally
+    taste: Tally
+    strong_ties: Tally
+    peer_hits: Tally
+    similarity: Tally
+    like_hits: Tally
+    like_tries: Tally
+
+    @classmethod
+    def of(cls, n_users: int, detail: Detail) -> "Scores":
+        n_basic, n_extended = (
+            n_users * (detail != Detail.NONE),
+            n_users * (detail == Detail.EXTENDED),
+        )
+        names = ("taste", "strong_ties", "peer_hits", "similarity", "like_hits", "like_tries")
+        extended = {name: Tally.for_items(n_extended) for name in names}
+        return cls(
+            two_hop=TwoHop.for_users(n_basic), attention=Tally.for_items(n_basic), **extended
+        )
+
+
 class Signals(Struct):
     """Everything here derives from the past and from this episode's acceptances.
 
     Attributes:
         profile: Each user's recent activity before the episode.
         heat: The base 2 logarithm of each user's recent new followers, as of clock 0.
-        attention: How much each follower has contacted the user.
-        extended: Whether to fill the last three tallies, which double the cost of a step.
-        taste: Whom users similar to the user have contacted.
-        strong_ties: Whom the user's close contacts have contacted.
-        peer_hits: Whom similar users and close contacts have accepted in this episode.
+        extended: Whether to work out the scores from `taste` on, which double a step's cost.
     """
 
-    two_hop: TwoHop
+    scores: Scores
     profile: Float32Table
     heat: Floats
     popular: Ranking
     trending: Ranking
     received: Weighted
-    attention: Tally
     extended: bool
     sent: Weighted
     similar: Weighted
-    taste: Tally
-    strong_ties: Tally
-    peer_hits: Tally
 
     @classmethod
     def of(cls, split: Split, graph: Adjacency, detail: Detail) -> "Signals":
@@ -72,42 +101,45 @@ class Signals(Struct):
                 sent = Weighted.of_ties(Events(source, target), amounts, n_users)
                 similar = Weighted.of_similar_users(graph)
         return cls(
-            two_hop=TwoHop.for_users(n_users * basic),
+            scores=Scores.of(n_users, detail),
             profile=frozen(profile),
             heat=heat,
             popular=Ranking.of(graph.present, graph.in_degree),
             trending=Ranking.of(graph.present, np.floor(4 * heat)),
             received=received,
-            attention=Tally.for_items(n_users * basic),
             extended=extended,
             sent=sent,
             similar=similar,
-            taste=Tally.for_items(n_users * extended),
-            strong_ties=Tally.for_items(n_users * extended),
-            peer_hits=Tally.for_items(n_users * extended),
         )
 
 
 @kernel
-def gather(signals: Signals, graph: Adjacency, feedback: Feedback, user: int) -> None:
-    """Work out the signals for `user`."""
-    explore(signals.two_hop, graph, user)
-    clear(signals.attention)
-    add_row(signals.attention, signals.received, user, 1.0)
+def gather(signals: Signals, graph: Adjacency, feedback: Feedback, turn: Turn) -> None:
+    """Work out the scores for the current user."""
+    scores, user = signals.scores, turn.user
+    explore(scores.two_hop, graph, user)
+    clear(scores.attention)
+    add_row(scores.attention, signals.received, user, 1.0)
     if not signals.extended:
         return
-    for tally in (signals.taste, signals.strong_ties, signals.peer_hits):
+    for tally in (scores.taste, scores.strong_ties, scores.peer_hits, scores.similarity):
         clear(tally)
+    add_row(scores.similarity, signals.similar, user, 1.0)
     peers, weights = row(signals.similar, user)
+    total = weights.sum()
     for place, peer in enumerate(peers):
-        add_row(signals.taste, signals.sent, peer, weights[place])
-        _add_hits(signals.peer_hits, feedback, peer, weights[place])
+        add_row(scores.taste, signals.sent, peer, weights[place] / total)
+        _add_hits(scores.peer_hits, feedback, peer, weights[place])
     for ties in (signals.sent, signals.received):
         peers, weights = row(ties, user)
         for place, peer in enumerate(peers):
             weight = weights[place] / math.sqrt(degree(graph, peer, UND))
-            add_row(signals.strong_ties, signals.sent, peer, weight)
-            _add_hits(signals.peer_hits, feedback, peer, weight / 4)
+            add_row(scores.strong_ties, signals.sent, peer, weight)
+            _add_hits(scores.peer_hits, feedback, peer, weight / 4)
+    for tally, history in ((scores.like_hits, feedback.accepted), (scores.like_tries, turn.tried)):
+        clear(tally)
+        for contact in items(history, user)[-_MEMORY:]:
+            add_row(tally, signals.similar, contact, 1.0)
 
 
 @inline

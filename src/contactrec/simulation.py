@@ -38,6 +38,13 @@ class Simulation(Struct):
         for random in (turn.random, shortlist.random, self.mood.seed, self.growth_random):
             random.seed(generator)
 
+    def share_scratch(self, other: "Simulation") -> None:
+        """Use the working space of `other`, which must never step at the same time."""
+        self.state.signals.scores = other.state.signals.scores
+        self.shortlist.keys = other.shortlist.keys
+        self.features.raw = other.features.raw
+        self.features.inverse_scales = other.features.inverse_scales
+
 
 @kernel
 def step(simulation: Simulation, action: int) -> tuple[float, int, int, int]:
@@ -98,6 +105,6 @@ def observe(simulation: Simulation) -> None:
 
 @kernel
 def describe_candidates(state: State, shortlist: Shortlist, features: Features) -> None:
-    gather(state.signals, state.graph, state.feedback, state.turn.user)
+    gather(state.signals, state.graph, state.feedback, state.turn)
     refill(shortlist, state)
     observe_candidates(features, state, listed(shortlist))

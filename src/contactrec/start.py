@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from contactrec.acceptance.replay import Replay
 from contactrec.feedback import Feedback
 from contactrec.graph.adjacency import Adjacency
 from contactrec.graph.communities import assign_communities
@@ -31,6 +32,7 @@ class Start:
             logger.warning("The edges have no times. Using the %s.", cut.description)
         self.reciprocal = reciprocal
         self.graph = Adjacency.of(cut.start, cut.present, network.n_users, network.directed)
+        self.replay = Replay.of(cut.future, network.n_users, network.directed)
         self._degrees, self._paths = Degrees.of(self.graph), Paths.of(self.graph)
         self._detected: Mixing | None = None
         self._signals: dict[Detail, Signals] = {}

@@ -84,8 +84,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             )
         for number in np.flatnonzero(chosen):
             self._restart(number, seeds[number])
-        observations = [env.episode.live.features.observation for env in self.envs]
-        return np.reshape(observations, self._shape), self._infos(chosen)
+        return self._observations(), self._infos(chosen)
 
     def step(self, actions: NDArray[Any]) -> tuple[Observation, Floats, Bools, Bools, Infos]:
         batch, was_over = self._batch, self._is_over.copy()
@@ -118,6 +117,22 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         infos = self._infos(self._everyone) | finals
         return observations, rewards, terminated, np.zeros(self.num_envs, bool), infos
 
+    def stagger(self) -> Observation:
+        """After a reset, spread the copies evenly over an episode, and return their observations.
+
+        Otherwise they would all be in the same round, and on a large network training could end
+        before any had seen the later ones. The skipped steps take the shortlist's first row.
+        """
+        scout = copy.deepcopy(self.envs[0])
+        stride = scout.rounds * len(scout.state.turn.order) // self.num_envs
+        for env in self.envs[1:]:
+            if any(scout.step(0)[2] for _ in range(stride)):
+                break
+            env.episode.live.restore(scout.episode.live)
+            env.episode.live.seed(env.np_random)
+            env.follow_up(0)
+        return self._observations()
+
     def action_masks(self) -> NDArray[np.bool_]:
         return np.stack([env.action_masks() for env in self.envs])
 
@@ -143,6 +158,10 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     def _bind(self) -> None:
         """Point the batch at this process's simulations."""
         lives, n_envs = [env.episode.live for env in self.envs], self.num_envs
+        for part in range(self._n_threads):  # shared scratch space stays in the thread's cache
+            first, last = (end * n_envs // self._n_threads for end in (part, part + 1))
+            for live in lives[first + 1 : last]:
+                live.share_scratch(lives[first])
         self._shape = (n_envs, *(self.single_observation_space.shape or ()))
         self._everyone = np.ones(n_envs, bool)
         self._batch = _Batch(
@@ -155,6 +174,9 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             users=np.zeros(n_envs, np.int64),
             contacts=np.zeros(n_envs, np.int64),
         )
+
+    def _observations(self) -> Observation:
+        return np.reshape([env.episode.live.features.observation for env in self.envs], self._shape)
 
     def _checked(self, actions: NDArray[Any]) -> NDArray[Any]:
         actions, n_actions = np.asarray(actions), self.envs[0].action_space.n  # type: ignore[attr-defined]

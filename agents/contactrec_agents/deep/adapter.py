@@ -15,12 +15,17 @@ _INFO_KEYS = ("user", "contact", "accepted")
 
 
 class SB3VecEnv(VecEnv):
-    """`num_envs` copies of ContactRec-v0 for SB3. `options` are the vector env's arguments."""
+    """`num_envs` copies of ContactRec-v0 for SB3.
 
-    def __init__(self, num_envs: int, **options: Any) -> None:
+    `options` are the vector env's arguments. With `stagger`, a reset spreads the copies over an
+    episode.
+    """
+
+    def __init__(self, num_envs: int, *, stagger: bool = False, **options: Any) -> None:
         self.vector = ContactRecVectorEnv(
             num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
         )
+        self._stagger = stagger
         spaces = self.vector.single_observation_space, self.vector.single_action_space
         super().__init__(num_envs, *spaces)
 
@@ -28,7 +33,7 @@ class SB3VecEnv(VecEnv):
         observations, infos = self.vector.reset(seed=self._seeds)
         self.reset_infos = _per_env(infos)
         self._reset_seeds()
-        return observations
+        return self.vector.stagger() if self._stagger else observations
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions

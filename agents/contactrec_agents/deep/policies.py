@@ -7,7 +7,6 @@ models name these classes and their layers, so neither may be renamed or reshape
 from itertools import pairwise
 from typing import Any
 
-import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
@@ -31,16 +30,16 @@ class RowScorer(nn.Module):
     def forward(self, flat: Tensor) -> Tensor:
         rows = flat.unflatten(-1, self.shape)
         scores: Tensor = self.layers((rows - CENTRE) * GAIN).squeeze(-1)
-        return scores.masked_fill(rows.amax(-1) == 0, _PADDING_SCORE)
+        return scores.masked_fill(rows.sum(-1) == 0, _PADDING_SCORE)
 
 
 class _ActorAndCritic(nn.Module):
-    """Stands in for SB3's `MlpExtractor`. The critic sees the mean and maximum of each column."""
+    """Stands in for SB3's `MlpExtractor`. The critic sees the mean of each column."""
 
     def __init__(self, shape: Any, hidden: list[int]) -> None:
         super().__init__()
         self.scorer = RowScorer(shape, hidden)
-        self.critic = nn.Sequential(_perceptron([2 * shape[1], *hidden]), nn.ReLU())
+        self.critic = nn.Sequential(_perceptron([shape[1], *hidden]), nn.ReLU())
         self.latent_dim_pi, self.latent_dim_vf = shape[0], hidden[-1]
 
     def forward(self, flat: Tensor) -> tuple[Tensor, Tensor]:
@@ -51,7 +50,7 @@ class _ActorAndCritic(nn.Module):
 
     def forward_critic(self, flat: Tensor) -> Any:
         rows = flat.unflatten(-1, self.scorer.shape)
-        return self.critic((torch.cat([rows.mean(-2), rows.amax(-2)], -1) - CENTRE) * GAIN)
+        return self.critic((rows.mean(-2) - CENTRE) * GAIN)
 
 
 class _ScoresAsLogits:

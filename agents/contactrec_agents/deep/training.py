@@ -65,7 +65,10 @@ def train(
         rich_layout(reward) | env_options | {"network": load_network(network), "reward": reward}
     )
     model = build_model(
-        SB3VecEnv(N_ENVS, split="train", **options), algorithm, seed=seed, **settings or {}
+        SB3VecEnv(N_ENVS, stagger=True, split="train", **options),
+        algorithm,
+        seed=seed,
+        **settings or {},
     )
     with tqdm(total=steps, unit="step", unit_scale=True, disable=not progress) as bar:
         monitor = _Monitor(

@@ -6,20 +6,19 @@ from contactrec.acceptance.homophily import Homophily
 from contactrec.acceptance.logistic import LogisticUsers
 from contactrec.arguments import check_names
 from contactrec.graph import Graph
-from contactrec.network import Network
-from contactrec.start import Start
+from contactrec.network import Network, Split
 
 UserModel = Callable[[Graph, int, int], float]
 AcceptanceLike = str | UserModel
 
 
 def parse_acceptance(
-    acceptance: AcceptanceLike, network: Network, start: Start
+    acceptance: AcceptanceLike, network: Network, split: Split, reciprocal: bool
 ) -> UserModel | None:
     """The user model that `acceptance=` stands for, or None for replay."""
     if callable(acceptance):
         return acceptance
     check_names("acceptance", [acceptance], ("replay", "logistic", "homophily"))
     if acceptance == "logistic":
-        return LogisticUsers.fit(network, start.split, start.reciprocal)
+        return LogisticUsers.fit(network, split, reciprocal)
     return Homophily() if acceptance == "homophily" else None

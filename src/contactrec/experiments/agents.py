@@ -34,7 +34,12 @@ class Agent(Protocol):
 
 
 def make_agent(name: str, **options: Any) -> Any:
-    """An agent by name. The name may carry options, as in "thompson:a0=1,b0=100"."""
+    """An agent by name. The name may carry options, as in "thompson:a0=1,b0=100".
+
+    A name that ends in ".zip" is the path of a saved Stable-Baselines3 model.
+    """
+    if name.endswith(".zip"):
+        return known_agents()["model"](name)
     name, _, written = name.partition(":")
     check_names("agent", [name], known_agents())
     for option in filter(None, written.split(",")):

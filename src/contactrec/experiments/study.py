@@ -1,11 +1,12 @@
 """Run many episodes, in parallel and resumably."""
 
 import copy
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from contactrec.arguments import check_count, check_names
 from contactrec.env import ContactRecEnv
@@ -83,6 +84,7 @@ class Study:
             **self.env_options,
             "every": self.every,
             "metrics": self.metrics,
+            "models": {run.agent: _digest(run.agent) for run in self.runs if _is_model(run.agent)},
             "runs": [vars(run) for run in self.runs],
         }
 
@@ -109,6 +111,14 @@ class Study:
         return replace(self, runs=runs, metrics=metrics)
 
 
+def _is_model(agent: object) -> TypeGuard[str]:
+    return isinstance(agent, str) and agent.endswith(".zip")
+
+
+def _digest(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
 Finished = tuple[int, "pd.DataFrame"]
 
 
@@ -116,7 +126,8 @@ def _execute(study: Study, number: int, run: Run) -> Finished:
     agent, env = study.set_up(run)
     history = evaluate(agent, env, run.seed, every=study.every, metrics=study.metrics).history
     mode = "whole network" if env.candidates is None else f"shortlist of {len(env.candidates)}"
-    values = (run.label, mode, run.objective, run.seed)
+    label = run.label + " (ceiling)" * getattr(agent, "is_ceiling", False)
+    values = (label, mode, run.objective, run.seed)
     for position, (column, value) in enumerate(zip(RUN_COLUMNS, values, strict=True)):
         history.insert(position, column, value)
     return number, history

@@ -3,6 +3,7 @@
 import numpy as np
 
 from contactrec.compiled import Bytes, Indices, Int32s, Ints, Struct, frozen, inline, kernel
+from contactrec.compiled.instructions import prefetch
 from contactrec.compiled.lists import Lists, append, items
 from contactrec.network.events import Events
 
@@ -70,6 +71,16 @@ def neighbours(graph: Adjacency, user: int, side: int) -> Indices:
     elif side == IN:
         first = last - graph.in_degree[user]
     return links.pool[first:last]
+
+
+@inline
+def prefetch_neighbours(graph: Adjacency, users: Indices | Int32s) -> None:
+    """Start loading these users' lists all at once; a loop over them would wait for each."""
+    pool, starts, sizes = graph.links.pool, graph.links.start, graph.links.size
+    for user in users:
+        prefetch(pool, starts[user])
+        prefetch(pool, starts[user] + min(sizes[user], 16))  # the next cache line
+        prefetch(graph.out_degree, user)
 
 
 @inline

@@ -5,10 +5,19 @@ import math
 import numpy as np
 
 from contactrec.compiled import Indices, IntTable, Struct, inline, kernel
-from contactrec.compiled.lanes import LANES, add_to_row
-from contactrec.graph.adjacency import IN, OUT, UND, Adjacency, degree, neighbours, opposite
+from contactrec.compiled.instructions import LANES, add_to_row
+from contactrec.graph.adjacency import (
+    IN,
+    OUT,
+    UND,
+    Adjacency,
+    degree,
+    neighbours,
+    opposite,
+    prefetch_neighbours,
+)
 
-MCN, JACCARD, ADAMIC_ADAR, RESOURCE_ALLOCATION = range(4)
+MCN, JACCARD, ADAMIC_ADAR, RESOURCE_ALLOCATION, BM25 = range(5)
 
 # Weights are summed in fixed point, so equal scores tie whatever the order of their terms.
 # This unit also makes 1/1 to 1/30 exact.
@@ -21,6 +30,7 @@ class TwoHop(Struct):
 
     The three sides say which neighbourhood of u, v and w the scores use, and `smoothing` is
     added to the size of w's. The first `n_reached` of `reached` are the v with any such w.
+    With `weighs_by_idf`, BM25 and its `b` and `k` take the place of Adamic-Adar.
     """
 
     sums: IntTable
@@ -31,6 +41,9 @@ class TwoHop(Struct):
     contact_side: int = IN
     common_side: int = UND
     smoothing: float = 0.0
+    weighs_by_idf: bool = False
+    b: float = 0.0
+    k: float = 0.0
 
     @classmethod
     def for_users(cls, n_users: int) -> "TwoHop":
@@ -48,13 +61,18 @@ def explore(two_hop: TwoHop, graph: Adjacency, user: int) -> None:
             sums[contact, lane] = 0
     n_reached = 0
     commons = neighbours(graph, user, two_hop.user_side)
+    prefetch_neighbours(graph, commons)
     n_out = 0 if two_hop.user_side == IN else graph.out_degree[user]
     first_in = len(commons) - (0 if two_hop.user_side == OUT else graph.in_degree[user])
     for place, common in enumerate(commons):
         size = degree(graph, common, two_hop.common_side) + two_hop.smoothing
+        if two_hop.weighs_by_idf:
+            log_weight = math.log((len(graph.present) - size + 0.5) / (size + 0.5))
+        else:
+            log_weight = 1 / math.log(max(size, 2.0))
         terms = (
             1,
-            int(_UNIT / math.log(max(size, 2.0))),
+            int(_UNIT * log_weight),
             int(_UNIT / max(size, 1.0)),
             int(place < n_out) + (int(place >= first_in) << 32),
         )
@@ -75,6 +93,11 @@ def score(two_hop: TwoHop, graph: Adjacency, kind: int, contact: int) -> float:
     """The score of `contact` for the user last explored."""
     if kind == ADAMIC_ADAR:
         return float(two_hop.sums[contact, _LOG_WEIGHT]) * (1 / _UNIT)
+    if kind == BM25:
+        mean_length = graph.n_edges * (1 if graph.directed else 2) / len(graph.present)
+        length = 1 - two_hop.b + two_hop.b * graph.out_degree[contact] / mean_length
+        idf = two_hop.sums[contact, _LOG_WEIGHT] / _UNIT
+        return float(idf * (two_hop.k + 1) / (two_hop.k * length + 1))
     own_size = degree(graph, two_hop.user, two_hop.user_side)
     if kind == RESOURCE_ALLOCATION:
         return float(two_hop.sums[contact, _INVERSE_WEIGHT]) * (1 / _UNIT / max(own_size, 1))

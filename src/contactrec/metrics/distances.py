@@ -3,7 +3,7 @@
 import numpy as np
 
 from contactrec.compiled import Bools, Indices, Int32s, IntTable, kernel
-from contactrec.compiled.lanes import LANES, or_into_row
+from contactrec.compiled.instructions import LANES, or_into_row
 from contactrec.graph.adjacency import IN, Adjacency, neighbours
 
 _BATCH = 64 * LANES

@@ -1,10 +1,11 @@
-"""Update a row of four int64s with one vector instruction, which numba does not find itself."""
+"""Processor instructions that numba does not find itself."""
 
 from collections.abc import Callable
 from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from contactrec.compiled.structs import IntTable
@@ -14,6 +15,8 @@ Row = tuple[int, int, int, int]
 
 
 def _row_update(instruction: str) -> Callable[[IntTable, int, Row], None]:
+    """Make a function that updates a row of four int64s with one vector instruction."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         table, index, row = arguments
         vector_type = ir.VectorType(ir.IntType(64), LANES)
@@ -34,3 +37,20 @@ def _row_update(instruction: str) -> Callable[[IntTable, int, Row], None]:
 
 add_to_row = _row_update("add")
 or_into_row = _row_update("or_")
+
+
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        pointer = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, word(0), word(3), word(1)])  # read, keep close, data
+
+    return types.void(array, types.int64), generate
+
+
+# prefetch(array, index) starts loading an item into the cache, and never faults.
+prefetch = cast(Callable[[Any, int], None], _prefetch)

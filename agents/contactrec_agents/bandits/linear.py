@@ -1,0 +1,87 @@
+"""Contextual bandits: one linear model of the reward, on a candidate's row."""
+
+import numpy as np
+
+from contactrec.arguments import check_range
+from contactrec.compiled import Float32s, Floats, FloatTable, Struct, kernel
+from contactrec.env import Observation
+from contactrec_agents.layouts import rich_layout
+from contactrec_agents.rows import RowAgent
+
+_REFACTOR_EVERY = 64
+
+
+class _LinearBandit(RowAgent):
+    """Online ridge regression, which takes rewards of any size and sign as they are.
+
+    Args:
+        alpha: How much to explore, in standard deviations.
+        ridge: The penalty on the weights.
+    """
+
+    def __init__(self, alpha: float = 0.1, ridge: float = 1.0) -> None:
+        self.alpha, self.ridge = check_range("alpha", alpha), check_range("ridge", ridge, low=1e-6)
+        self.env_options = rich_layout()
+
+    def prepare(self) -> None:
+        super().prepare()
+        width = len(self.env.features)
+        self._model = _Ridge(
+            covariance=np.eye(width) / self.ridge, weights=np.zeros(width), gain=np.zeros(width)
+        )
+        self._n_updates = 0
+
+    def update(self, user: int, contact: int, reward: float) -> None:
+        _learn(self._model, self.row_of(contact), float(reward))
+        self._n_updates += 1
+
+
+class LinUCB(_LinearBandit):
+    """The highest predicted reward plus alpha times its uncertainty (Li et al., 2010)."""
+
+    def score_rows(self, rows: Observation) -> Floats:
+        values = rows.astype(np.float64)
+        variances = np.vecdot(values @ self._model.covariance, values)
+        return np.asarray(values @ self._model.weights + self.alpha * np.sqrt(variances))
+
+
+class LinearThompson(_LinearBandit):
+    """The highest reward under weights drawn from the posterior (Agrawal and Goyal, 2013).
+
+    The mean is always current; the spread is refreshed every 64 updates.
+    """
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._refactor_at = 0
+
+    def score_rows(self, rows: Observation) -> Floats:
+        if self._n_updates >= self._refactor_at:
+            self._spread = self.alpha * np.linalg.cholesky(self._model.covariance)
+            self._refactor_at = self._n_updates + _REFACTOR_EVERY
+        noise = self._spread @ self.rng.standard_normal(len(self._spread))
+        return np.asarray(rows @ (self._model.weights + noise))
+
+
+class _Ridge(Struct):
+    covariance: FloatTable
+    weights: Floats
+    gain: Floats
+
+
+@kernel
+def _learn(model: _Ridge, row: Float32s, reward: float) -> None:
+    """The Sherman-Morrison update."""
+    covariance, weights, gain = model.covariance, model.weights, model.gain
+    error, scale = reward, 1.0
+    gain[:] = 0
+    for i in range(len(row)):
+        error -= weights[i] * row[i]
+        for j in range(len(row)):
+            gain[j] += covariance[i, j] * row[i]
+    for i in range(len(row)):
+        scale += gain[i] * row[i]
+    for i in range(len(row)):
+        weights[i] += gain[i] * error / scale
+        for j in range(len(row)):
+            covariance[i, j] -= gain[i] * gain[j] * (1 / scale)

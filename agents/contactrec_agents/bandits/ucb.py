@@ -1,0 +1,72 @@
+"""UCB1, with an arm for each contact."""
+
+import math
+
+import numpy as np
+
+from contactrec.arguments import check_range
+from contactrec.compiled import Floats, Int32s, Struct, kernel
+from contactrec.compiled.random import Random
+from contactrec.state import State
+from contactrec_agents.base import ScoringAgent
+from contactrec_agents.choosing import challenge
+
+
+class UCB1(ScoringAgent):
+    """The highest mean + sqrt(exploration ln t / tries), untried contacts first.
+
+    Auer, Cesa-Bianchi and Fischer (2002). Their constant, 2, is for rewards in [0, 1].
+    """
+
+    def __init__(self, exploration: float = 2.0) -> None:
+        self.exploration = check_range("exploration", exploration)
+
+    def prepare(self) -> None:
+        n_users = self.env.graph.n_users
+        self._arms = _Arms(
+            means=np.full(n_users, np.inf),
+            widths=np.zeros(n_users),
+            tries=np.zeros(n_users),
+            exploration=self.exploration,
+        )
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        arms = self._arms
+        return arms.means.take(contacts) + arms.reach * arms.widths.take(contacts)
+
+    def best_of_all(self, user: int) -> int:
+        return _highest_bound(self._arms, self._state, self._random)
+
+    def update(self, user: int, contact: int, reward: float) -> None:
+        _learn(self._arms, self.arm(contact), float(reward))
+
+
+class _Arms(Struct):
+    """An arm's bound is its mean plus `reach` times its width."""
+
+    means: Floats
+    widths: Floats
+    tries: Floats
+    exploration: float
+    reach: float = 0.0
+    n_steps: int = 0
+
+
+@kernel
+def _learn(arms: _Arms, arm: int, reward: float) -> None:
+    tries = arms.tries[arm]
+    arms.means[arm] = (arms.means[arm] * tries + reward) / (tries + 1) if tries else reward
+    arms.tries[arm], arms.widths[arm] = tries + 1, 1 / math.sqrt(tries + 1)
+    arms.n_steps += 1
+    arms.reach = math.sqrt(arms.exploration * math.log(arms.n_steps))
+
+
+@kernel
+def _highest_bound(arms: _Arms, state: State, random: Random) -> int:
+    means, widths, reach, allowed = arms.means, arms.widths, arms.reach, state.turn.allowed
+    best = (-np.inf, -1, 0)
+    for arm in range(len(means)):
+        bound = means[arm] + reach * widths[arm]
+        if bound >= best[0] and allowed[arm]:
+            best = challenge(best, bound, arm, random)
+    return best[1]
