@@ -1,0 +1,62 @@
+"""Tell edges from non-edges by the vectors of their two ends."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from contactrec import Graph
+from contactrec.arguments import check_names
+from contactrec.compiled import Float32s, Float32Table, Floats
+from contactrec.network import NetworkLike
+from contactrec.network.events import Events
+from contactrec.regression import fit_logistic
+from contactrec_agents.graphs import as_graph
+
+OPERATORS: dict[str, Callable[[Float32Table, Float32Table], Float32Table]] = {
+    "average": lambda a, b: (a + b) / 2,
+    "hadamard": lambda a, b: a * b,
+    "l1": lambda a, b: np.abs(a - b),
+    "l2": lambda a, b: np.square(a - b),
+}
+_MOST_EXAMPLES = 200_000  # of each kind
+
+
+@dataclass(frozen=True)
+class LinkClassifier:
+    """Logistic regression on an elementwise operator of two users' vectors."""
+
+    vectors: Float32Table
+    operator: str
+    weights: Float32s
+    intercept: float
+
+    @classmethod
+    def fit(
+        cls,
+        graph: "Graph | NetworkLike",
+        vectors: Float32Table,
+        operator: str = "hadamard",
+        seed: int | None = 0,
+    ) -> "LinkClassifier":
+        """Learn from the graph's edges, ignoring direction, and as many random non-edges."""
+        check_names("operator", [operator], OPERATORS)
+        graph, rng = as_graph(graph), np.random.default_rng(seed)
+        links = graph.adjacency.edges().both_ways()
+        edges = links[links.source < links.target]
+        edges = edges[rng.permutation(len(edges))[:_MOST_EXAMPLES]]
+        others = Events(*rng.choice(graph.present, (2, 4 * len(edges) + 100))).without(links)
+        others = others[others.source != others.target][: len(edges)]
+        ends = (np.append(edges.source, others.source), np.append(edges.target, others.target))
+        features = OPERATORS[operator](*(vectors[end] for end in ends)).astype(np.float64)
+        *weights, intercept = fit_logistic(features, np.arange(len(features)) < len(edges))
+        return cls(vectors, operator, np.array(weights, np.float32), float(intercept))
+
+    def logits(self, user: int) -> Floats:
+        """The log-odds of an edge between `user` and each user index."""
+        own = self.vectors[user]
+        if self.operator == "hadamard":  # the same sum, without an array for each pair
+            values = self.vectors @ (own * self.weights)
+        else:
+            values = OPERATORS[self.operator](own, self.vectors) @ self.weights
+        return values.astype(np.float64) + self.intercept

@@ -1,0 +1,58 @@
+"""Vectors for users, from gensim's skip-gram on random walks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from contactrec import Graph
+from contactrec.arguments import check_count
+from contactrec.compiled import Float32Table, Int32s
+from contactrec.extras import require
+from contactrec.network import NetworkLike
+from contactrec_agents.embeddings.walks import random_walks
+from contactrec_agents.graphs import as_graph
+
+
+def embed(
+    graph: "Graph | NetworkLike",
+    *,
+    dimensions: int = 64,
+    window: int = 5,
+    negatives: int = 5,
+    epochs: int = 1,
+    seed: int | None = 0,
+    **walk_options: Any,
+) -> Float32Table:
+    """A row for each user index; zeros for users without an edge.
+
+    `walk_options` go to `random_walks`. The same seed gives the same vectors.
+    """
+    require("gensim", extra="embeddings")
+    from gensim.models import Word2Vec
+
+    graph, rng = as_graph(graph), np.random.default_rng(seed)
+    model = Word2Vec(
+        _Sentences(random_walks(graph, seed=int(rng.integers(2**63)), **walk_options)),
+        vector_size=check_count("dimensions", dimensions, 4096),
+        window=check_count("window", window),
+        negative=check_count("negatives", negatives),
+        epochs=check_count("epochs", epochs),
+        sg=1,
+        min_count=1,
+        sample=0,  # subsampling would flatten the visit frequencies that the methods differ in
+        workers=1,  # more threads would race, and no seed could repeat the result
+        seed=int(rng.integers(2**31)),
+    )
+    vectors = np.zeros((graph.n_users, dimensions), np.float32)
+    vectors[model.wv.index_to_key] = model.wv.vectors
+    return vectors
+
+
+@dataclass
+class _Sentences:
+    paths: Int32s
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return (path.tolist() for path in self.paths)

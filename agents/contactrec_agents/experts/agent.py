@@ -1,0 +1,43 @@
+"""The expert model as an agent."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+
+from contactrec.arguments import check_names
+from contactrec.compiled import Floats, Int32s
+from contactrec_agents.base import ScoringAgent
+from contactrec_agents.experts.model import expert_model
+
+
+class ExpertAuthority(ScoringAgent):
+    """Recommends trusted users and experts by trust plus shared interests, and then at random.
+
+    It takes the keyword arguments of `expert_model`, which it fits once, to the starting graph.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        check_names("option", options, list(inspect.signature(expert_model).parameters)[1:])
+        self.options = options
+
+    def prepare(self) -> None:
+        self.model = expert_model(self.env, **self.options)
+        self._scored: dict[int, tuple[Int32s, Floats]] = {}
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        everyone = np.full(self.env.graph.n_users, -1.0)
+        np.put(everyone, *self._options(user))
+        return everyone[contacts]
+
+    def best_of_all(self, user: int) -> int:
+        contacts, scores = self._options(user)
+        is_allowed = self._state.turn.allowed[contacts]
+        if not is_allowed.any():
+            return super().best_of_all(user)
+        return int(contacts[is_allowed][self.choose(scores[is_allowed])])
+
+    def _options(self, user: int) -> tuple[Int32s, Floats]:
+        if user not in self._scored:
+            self._scored[user] = self.model.scores(user)
+        return self._scored[user]

@@ -1,0 +1,154 @@
+"""User-side methods as agents, around any other agent."""
+
+from abc import abstractmethod
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from contactrec.arguments import check_count, check_names
+from contactrec.compiled import Bools, Floats, Int32s
+from contactrec.env import Observation
+from contactrec.experiments.agents import make_agent
+from contactrec.metrics.groups import low_degree
+from contactrec_agents.base import ScoringAgent
+from contactrec_agents.userside.methods import consul, fair_top, private_rank, private_walk
+from contactrec_agents.userside.pages import Pages
+from contactrec_agents.userside.quotas import FairList, check_quotas
+
+
+class UserSideAgent(ScoringAgent):
+    """Builds each user a fair list from the provider's pages, and serves it over `k` rounds.
+
+    Quotas hold for whole lists. With a shortlist, the provider chooses whenever no entry of the
+    list is on offer. The groups are the env's, or else the two halves by starting in-degree.
+
+    Args:
+        provider: An agent, or its name. It learns from every outcome.
+        k: The length of pages and lists.
+        quota: The least places for each group. By default, an equal share of `k`.
+        source: Start from the "user", or from the "contact" of theirs that the provider rates best.
+        limit: Consul's pages per list, or PrivateWalk's steps per place.
+
+    Attributes:
+        accesses: The pages read for each list so far.
+    """
+
+    def __init__(
+        self,
+        provider: str | ScoringAgent = "adamic-adar",
+        k: int = 10,
+        quota: int | None = None,
+        source: str = "user",
+        limit: int = 100,
+    ) -> None:
+        check_names("source", [source], ("user", "contact"))
+        self.provider: ScoringAgent = (
+            make_agent(provider) if isinstance(provider, str) else provider
+        )
+        if not isinstance(self.provider, ScoringAgent):
+            raise ValueError("the provider must be able to list contacts; subclass ScoringAgent")
+        self.k, self.quota, self.source = check_count("k", k, 1000), quota, source
+        self.limit = check_count("limit", limit)
+        self.env_options = getattr(self.provider, "env_options", {})
+
+    @abstractmethod
+    def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
+        """Complete `result`, starting from the page of `source`."""
+
+    def prepare(self) -> None:
+        graph = self.env.graph
+        self.provider.reset(self.env, int(self.rng.integers(2**63)))
+        self._groups = graph.group
+        if self._groups is None:
+            self._groups = np.where(graph.community < 0, -1, low_degree(graph.adjacency))
+        sizes = np.bincount(self._groups[graph.present]).tolist()
+        self._quota = max(self.k // len(sizes), 1) if self.quota is None else self.quota
+        check_quotas([self._quota] * len(sizes), sizes, self.k)
+        self._pages, self._period = Pages(self.provider, self.k), 0
+        self._lists: dict[int, Int32s] = {}
+        self.accesses: list[int] = []
+
+    def act(self, observation: Observation) -> Any:
+        if self.env.candidates is not None:
+            self.provider.act(observation)  # one that learns from rows must see them
+        return super().act(observation)
+
+    def update(self, user: int, contact: int, reward: float) -> None:
+        self.provider.update(user, contact, reward)
+
+    def best_of_all(self, user: int) -> int:
+        return int(self._pending(user)[0])
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        _, ranks = np.unique(self.provider.scores(user, contacts), return_inverse=True)
+        pending, bonus = self._pending(user), np.zeros(self.env.graph.n_users)
+        bonus[pending] = len(contacts) * np.arange(len(pending), 0, -1)
+        return np.asarray(ranks + bonus[contacts])
+
+    def options_for(self, user: int) -> tuple[Int32s, Floats]:
+        contacts = self._new_list(user)
+        return contacts, -np.arange(len(contacts), dtype=np.float64)
+
+    def top(self, user: int, k: int) -> Int32s:
+        if k != self.k:
+            raise ValueError(f"quotas hold for lists of {self.k}; make the agent with k={k}")
+        return self._new_list(user)
+
+    def _pending(self, user: int) -> Int32s:
+        """What is left of the current user's list."""
+        if self.env.round // self.k != self._period:
+            self._period, self._lists = self.env.round // self.k, {}
+            self._pages.forget()
+        pending = self._lists.get(user, np.zeros(0, np.int32))
+        pending = pending[self._state.turn.allowed[pending]]
+        self._lists[user] = pending if len(pending) else self._new_list(user)
+        return self._lists[user]
+
+    def _new_list(self, user: int) -> Int32s:
+        allowed, groups = self.env.allowed_contacts(user), self._groups
+        if not len(allowed):
+            return allowed
+        is_shown = np.zeros(len(groups), bool)
+        is_shown[allowed] = True
+        # A user may have used up a group, or nearly everyone; that must not end the episode.
+        quotas = np.bincount(groups[allowed], minlength=groups.max() + 1).clip(max=self._quota)
+        result = FairList(groups, min(self.k, len(allowed)), quotas, np.flatnonzero(~is_shown))
+        source, own = user, self.env.graph.successors(user)
+        if self.source == "contact" and len(own):
+            source = int(own[self.provider.scores(user, own).argmax()])
+        self._pages.forget(source)
+        self.accesses.append(self.fill(result, source, is_shown).accesses)
+        return np.array(result.contacts, np.int32)
+
+
+class Consul(UserSideAgent):
+    """Reads a few pages, depth first."""
+
+    def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
+        page = partial(self._pages.page, is_shown=is_shown)
+        return consul(page, source, result, page_limit=self.limit, seed=self.rng)
+
+
+class PrivateWalk(UserSideAgent):
+    """Walks the pages at random."""
+
+    def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
+        page = cache(partial(self._pages.page, is_shown=is_shown))
+        return private_walk(page, source, result, step_limit=self.limit, seed=self.rng)
+
+
+class PrivateRank(UserSideAgent):
+    """Reads every page, and ranks by personalised PageRank."""
+
+    def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
+        return private_rank(self._pages.table(is_shown), source, result, seed=self.rng)
+
+
+class FairOracle(UserSideAgent):
+    """Reads the provider's hidden scores, which no real user can. It never sees the future."""
+
+    def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
+        scores = np.full(len(is_shown), -np.inf)
+        np.put(scores, *self.provider.options_for(source))
+        return fair_top(scores, result, seed=self.rng)

@@ -1,0 +1,93 @@
+"""Four ways to fill a `FairList`. Each returns the list it was given."""
+
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from contactrec.compiled import Floats
+from contactrec.selection import top_k
+from contactrec_agents.userside.quotas import FairList
+
+# The contacts that the provider shows on a user's page, best first.
+Provider = Callable[[int], Sequence[int]]
+Seed = int | np.random.Generator | None
+
+
+def consul(
+    provider: Provider, source: int, result: FairList, *, page_limit: int = 100, seed: Seed = 0
+) -> FairList:
+    """Search the pages depth first from `source`, and fill what is left at random.
+
+    With no quota it gives back the source's page, and it never reads more than `page_limit`.
+    """
+    stack, visited = [source], set()
+    while stack and not result.is_full and result.accesses < page_limit:
+        if (user := stack.pop()) not in visited:
+            visited.add(user)
+            result.accesses += 1
+            page = provider(user)
+            result.offer_all(page)
+            stack.extend(contact for contact in reversed(page) if contact not in visited)
+    rng = np.random.default_rng(seed)
+    while not result.is_full:
+        result.add_random(rng)
+    return result
+
+
+def private_walk(
+    provider: Provider, source: int, result: FairList, *, step_limit: int = 100, seed: Seed = 0
+) -> FairList:
+    """For each place, walk from `source` until an admissible contact, or else pick at random."""
+    rng = np.random.default_rng(seed)
+    cumulative = list(accumulate(rank_weights(result.k).tolist()))
+    while not result.is_full:
+        user, n_listed = source, len(result.contacts)
+        for draw in rng.random(step_limit).tolist():
+            result.accesses += 1
+            if not len(page := provider(user)[: result.k]):
+                break
+            user = page[bisect(cumulative, draw * cumulative[len(page) - 1])]
+            if result.offer(user):
+                break
+        if len(result.contacts) == n_listed:
+            result.add_random(rng)
+    return result
+
+
+def private_rank(
+    pages: ArrayLike, source: int, result: FairList, *, damping: float = 0.01, seed: Seed = 0
+) -> FairList:
+    """Rank by ten steps of personalised PageRank on all pages.
+
+    `pages` has a row for each user, padded with -1.
+    """
+    table = np.asarray(pages)
+    weights = rank_weights(table.shape[1]) * (table >= 0)
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+    mass, total = np.zeros((2, len(table)))
+    mass[source] = 1 - damping
+    for _ in range(10 + 1):
+        total += mass
+        users = np.flatnonzero(mass)
+        shares = damping * mass[users, None] * weights[users]
+        mass = np.bincount(table[users].ravel().clip(0), shares.ravel(), len(table))
+    result.accesses += int((result.groups >= 0).sum())
+    return fair_top(total, result, seed=seed)
+
+
+def fair_top(scores: Floats, result: FairList, *, seed: Seed = 0) -> FairList:
+    """Take admissible contacts greedily by score. With the provider's own, this is the oracle."""
+    rng = np.random.default_rng(seed)
+    while not result.is_full:
+        options = result.admissible()
+        for contact in options[top_k(scores[options], result.k, rng)]:
+            if not result.offer(contact):  # a group has closed, so look again
+                break
+    return result
+
+
+def rank_weights(k: int) -> Floats:
+    return 1 / np.log2(np.arange(k) + 2)

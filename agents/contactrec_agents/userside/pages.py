@@ -1,0 +1,59 @@
+"""Another agent as a black box that shows a page of contacts for any user."""
+
+import numpy as np
+
+from contactrec.compiled import Bools, Int32s, kernel
+from contactrec_agents.base import ScoringAgent
+
+_DEPTH = 8  # in pages; enough is kept that hiding one reader's contacts rarely exhausts it
+
+
+class Pages:
+    """The provider's rankings, each as it was when first read since `forget`."""
+
+    def __init__(self, provider: ScoringAgent, k: int) -> None:
+        self.provider, self.k = provider, k
+        self._rankings = np.full((provider.env.graph.n_users, _DEPTH * k), -1, np.int32)
+        self._is_known = np.zeros(len(self._rankings), bool)
+
+    def forget(self, user: int | slice = slice(None)) -> None:
+        self._is_known[user] = False
+
+    def page(self, user: int, is_shown: Bools) -> list[int]:
+        """The top k for `user`, among those that the reader may be shown."""
+        ranking = self._ranking(user)
+        shown = ranking[is_shown[ranking] & (ranking >= 0)]
+        if len(shown) < self.k and ranking[-1] >= 0:
+            ranking = self.provider.top(user, len(is_shown))
+            shown = ranking[is_shown[ranking]]
+        return list(shown[: self.k].tolist())
+
+    def table(self, is_shown: Bools) -> Int32s:
+        """Every present user's page, padded with -1."""
+        present = self.provider.env.graph.present
+        for user in present[~self._is_known[present]].tolist():
+            self._ranking(user)
+        table = np.empty((len(is_shown), self.k), np.int32)
+        _fill_pages(self._rankings, is_shown, table)
+        for user in np.flatnonzero((table[:, -1] < 0) & (self._rankings[:, -1] >= 0)).tolist():
+            page = self.page(user, is_shown)
+            table[user, : len(page)] = page
+        return table
+
+    def _ranking(self, user: int) -> Int32s:
+        ranking: Int32s = self._rankings[user]
+        if not self._is_known[user]:
+            top = self.provider.top(user, len(ranking))
+            ranking[: len(top)], ranking[len(top) :], self._is_known[user] = top, -1, True
+        return ranking
+
+
+@kernel
+def _fill_pages(rankings: Int32s, is_shown: Bools, table: Int32s) -> None:
+    for user in range(len(table)):
+        table[user], size = -1, 0
+        for contact in rankings[user]:
+            if size == table.shape[1] or contact < 0:
+                break
+            if is_shown[contact]:
+                table[user, size], size = contact, size + 1

@@ -1,0 +1,85 @@
+"""A list of k contacts in which every group gets its quota."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from contactrec.arguments import check_count
+
+
+class FairList:
+    """Takes a contact only if enough places would remain for every other group's quota.
+
+    Args:
+        groups: Each user's group, from 0 up; -1 for those who may never be listed.
+        k: The length of the finished list.
+        quota: The least number of places for each group: one number, or one per group.
+        excluded: Users who may not be listed.
+
+    Attributes:
+        contacts: The list so far.
+        accesses: How many of the provider's pages were read to build it.
+        is_free: Who is neither excluded nor listed.
+    """
+
+    def __init__(
+        self, groups: ArrayLike, k: int = 10, quota: ArrayLike = 0, excluded: ArrayLike = ()
+    ) -> None:
+        self.groups, self.k = np.asarray(groups, np.intp), check_count("k", k)
+        self.is_free = self.groups >= 0
+        self.is_free[np.asarray(excluded, np.intp)] = False
+        available = np.bincount(self.groups[self.is_free], minlength=self.groups.max() + 1)
+        self._owed: list[int] = np.broadcast_to(quota, available.shape).tolist()
+        check_quotas(self._owed, available.tolist(), k)
+        self._spare = k - sum(self._owed)
+        self.contacts: list[int] = []
+        self.accesses = 0
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.contacts) == self.k
+
+    def offer(self, contact: int) -> bool:
+        """List `contact` if that is admissible, and say whether it was."""
+        group = self.groups[contact]
+        if not self.is_free[contact] or not (self._owed[group] or self._spare):
+            return False
+        if self._owed[group]:
+            self._owed[group] -= 1
+        else:
+            self._spare -= 1
+        self.is_free[contact] = False
+        self.contacts.append(int(contact))
+        return True
+
+    def offer_all(self, contacts: Iterable[int]) -> None:
+        for contact in contacts:
+            if self.offer(contact) and self.is_full:
+                return
+
+    def admissible(self) -> np.ndarray:
+        is_open = np.array(self._owed) + self._spare > 0
+        return np.flatnonzero(self.is_free & is_open[self.groups])
+
+    def add_random(self, rng: np.random.Generator) -> None:
+        self.offer(rng.choice(self.admissible()))
+
+
+def check_quotas(quotas: list[int], available: list[int], k: int) -> None:
+    """Without this, the search for an admissible contact would never end."""
+    if any(not isinstance(quota, int) or quota < 0 for quota in quotas):
+        raise ValueError(f"a quota must be a whole number from 0 up, not {quotas[0]!r}")
+    if sum(quotas) > k:
+        raise ValueError(
+            f"the quotas of {len(quotas)} groups need {sum(quotas)} places, but the list has {k}; "
+            "lower quota, raise k or merge groups"
+        )
+    for group, (quota, count) in enumerate(zip(quotas, available, strict=True)):
+        if count < quota:
+            raise ValueError(
+                f"group {group} has {count} users to offer, fewer than its quota of {quota}; "
+                "lower quota or merge groups"
+            )
+    if sum(available) < k:
+        raise ValueError(f"only {sum(available)} users can be listed, fewer than k = {k}; lower k")
