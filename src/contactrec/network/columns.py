@@ -67,11 +67,13 @@ def parse_columns(columns: Columns) -> list[str] | dict[str, str]:
 
 
 def assign_roles(
-    columns: Columns | None, names: Sequence[object] | None, width: int
+    columns: Columns | None, names: Sequence[object] | None, width: int, is_future: bool
 ) -> dict[str, int]:
     """The position of each role, from `columns` or else from the header."""
     chosen = {} if columns is None else parse_columns(columns)
     if isinstance(chosen, list):
+        if is_future and {"source", "target"} <= {*chosen[:width]}:
+            chosen = chosen[:width]  # future edges need no time or weight
         if len(chosen) > width:
             raise ValueError(f"columns= names {len(chosen)} columns, but there are only {width}")
         return {role: position for position, role in enumerate(chosen) if role != SKIP}
@@ -106,7 +108,7 @@ def guess_role(column: "pd.Series[Any]") -> str | None:
     if numbers.min() >= _EARLIEST_UNIX_TIME:
         return "time"
     values, counts = np.unique(numbers, return_counts=True)
-    if len(values) == 1:
+    if len(values) == 1 or -100 <= values[0] < 0:
         return "weight"
     if len(numbers) >= 100 and np.median(numbers) > 1000 and len(values) > len(numbers) / 4:
         return "time"  # a clock that started with the data
@@ -114,5 +116,8 @@ def guess_role(column: "pd.Series[Any]") -> str | None:
     if (steps >= 0).all() or (steps <= 0).all():
         return None
     is_count = values[0] == 1 and counts[0] > 1.5 * counts[1:].max()
-    is_rating = -10 <= values[0] < 0 or values[-1] <= 1
-    return "weight" if is_count or is_rating or (values[-1] <= 10 and (values % 1).any()) else None
+    return (
+        "weight"
+        if is_count or values[-1] <= 1 or (values[-1] <= 10 and (values % 1).any())
+        else None
+    )

@@ -34,6 +34,8 @@ class EdgeList:
         frame: The rows. The index is the line number if `row_word` is "line".
         roles: The position of the source, the target and any time and weight.
         directed: What the table itself says about direction, if anything.
+        users: The users that the source declares, with their attributes, indexed by id.
+        has_text_ids: Whether an id such as "7" stands for the number.
     """
 
     name: str
@@ -41,6 +43,8 @@ class EdgeList:
     roles: dict[str, int]
     row_word: str = "row"
     directed: bool | None = None
+    users: pd.DataFrame | None = None
+    has_text_ids: bool = False
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -73,12 +77,14 @@ class EdgeList:
             )
         return values
 
-    def guess_unnamed_columns(self) -> None:
+    def guess_unnamed_columns(self, is_future: bool) -> None:
         for position in range(2, self.frame.shape[1]):
             column = self.frame.iloc[:, position].dropna()
             if column.empty or str(column.iloc[0]).startswith("{"):  # NetworkX's attributes
                 continue
             role = guess_role(column)
+            if is_future and not (parse_numbers(column) < 0).any():
+                continue  # only a weight, by being negative, can matter for a future edge
             if role is None or role in self.roles:
                 examples = ", ".join(map(str, column.head(3)))
                 raise ValueError(
@@ -107,17 +113,21 @@ class EdgeList:
         self.frame = pd.concat([self.frame, swapped])
 
 
-def from_frame(name: str, frame: pd.DataFrame, columns: Columns | None) -> EdgeList:
+def from_frame(
+    name: str, frame: pd.DataFrame, columns: Columns | None, is_future: bool
+) -> EdgeList:
     if frame.shape[1] < 2:
         raise ValueError(f"{name} has fewer than two columns; it needs a source and a target")
-    roles = assign_roles(columns, list(frame.columns), frame.shape[1])
+    roles = assign_roles(columns, list(frame.columns), frame.shape[1], is_future)
     edges = EdgeList(name, frame.dropna(how="all"), roles)
     if columns is None and frame.columns.dtype.kind == "i":
-        edges.guess_unnamed_columns()
+        edges.guess_unnamed_columns(is_future)
     return edges
 
 
-def from_text(path: Path, columns: Columns | None, header: bool | None) -> EdgeList:
+def from_text(
+    path: Path, columns: Columns | None, header: bool | None, is_future: bool
+) -> EdgeList:
     text, head = read_text(path)
     limits.check_size(n_edges=text.count("\n") - max(head.rows))
     names, first_line = _find_header(head, columns, header)
@@ -129,10 +139,12 @@ def from_text(path: Path, columns: Columns | None, header: bool | None) -> EdgeL
             f"{path} has one column; it needs a source and a target, "
             "separated by a comma, semicolon, tab, bar or space"
         )
-    roles = assign_roles(columns, names, width)
+    roles = assign_roles(columns, names, width, is_future)
     ids = [roles["source"], roles["target"]]
     frame = read_rows(path, text, head, first_line=first_line, width=width, ids=ids)
-    edges = EdgeList(str(path), frame, roles, "line", _stated_direction(head.comments))
+    edges = EdgeList(
+        str(path), frame, roles, "line", _stated_direction(head.comments), has_text_ids=True
+    )
     if titles := [line for line in head.rows if line < first_line]:
         edges.notes.append(f"{path}: title or header lines: {', '.join(map(str, titles))}")
     if names is None and header is None:
@@ -141,7 +153,7 @@ def from_text(path: Path, columns: Columns | None, header: bool | None) -> EdgeL
         if re.match(r"a?sym\b", "".join(head.comments[:1])):  # KONECT's fixed layout
             edges.roles |= dict(zip(("weight", "time"), range(2, width), strict=False))
         else:
-            edges.guess_unnamed_columns()
+            edges.guess_unnamed_columns(is_future)
     return edges
 
 
@@ -194,8 +206,8 @@ def _has_number(row: list[str], places: list[int]) -> bool:
 def _refuse_possible_header(edges: EdgeList) -> None:
     """A first row of two ids that never recur, where nearly all ids do, may be a header."""
     source, target = (edges.column(role) for role in ("source", "target"))
-    first = [str(source.iloc[0]), str(target.iloc[0])]
-    if first[0][0].isdigit():
+    first = [*source.iloc[:1], *target.iloc[:1]]
+    if not first or first[0][0].isdigit():
         return
     counts = source.value_counts().add(target.value_counts(), fill_value=0)
     if (counts[first] == 1).all() and (counts == 1).mean() < 0.5:

@@ -6,9 +6,13 @@ import lzma
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from contactrec.extras import require
 from contactrec.network import limits
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -20,11 +24,34 @@ def read_bytes(path: Path) -> bytes:
             # Seeking decompresses without keeping anything, so a bomb costs no memory.
             file.seek(limits.MAX_BYTES)
             if file.read(1):
-                raise limits.exceeded(f"{path} holds more than {limits.MAX_BYTES:,} bytes")
+                raise limits.too_many_bytes(path)
             file.seek(0)
             return bytes(file.read())
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             raise ValueError(f"{path} is damaged or misnamed ({error}); fetch it again") from error
+
+
+def decode(data: bytes) -> str:
+    """The text, with plain line ends."""
+    from charset_normalizer import from_bytes
+
+    decoded = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise UnicodeError("it is not text")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def read_parquet(path: Path) -> "pd.DataFrame":
+    require("pyarrow", extra="data")
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path) as file:
+        limits.check_size(n_edges=file.metadata.num_rows)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > limits.MAX_BYTES:
+            raise limits.too_many_bytes(path)
+        frame: pd.DataFrame = file.read().to_pandas()
+    return frame
 
 
 def format_suffix(path: Path) -> str:

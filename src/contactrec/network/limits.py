@@ -5,12 +5,16 @@ MAX_EDGES = 100_000_000
 MAX_BYTES = 2 * 1024**3  # of a file, once decompressed
 
 
-def exceeded(problem: str) -> ValueError:
+def _exceeded(problem: str) -> ValueError:
     return ValueError(f"{problem}, which is past contactrec's limit; use a sample of the network")
+
+
+def too_many_bytes(path: object) -> ValueError:
+    return _exceeded(f"{path} holds more than {MAX_BYTES:,} bytes")
 
 
 def check_size(n_users: int = 0, n_edges: int = 0) -> None:
     if n_users > MAX_USERS:
-        raise exceeded(f"the network has {n_users:,} users, more than {MAX_USERS:,}")
+        raise _exceeded(f"the network has {n_users:,} users, more than {MAX_USERS:,}")
     if n_edges > MAX_EDGES:
-        raise exceeded(f"the network has {n_edges:,} rows of edges, more than {MAX_EDGES:,}")
+        raise _exceeded(f"the network has {n_edges:,} rows of edges, more than {MAX_EDGES:,}")

@@ -68,6 +68,7 @@ class Network:
 
     def attribute(self, name: str) -> NDArray[Any]:
         """The values of a user attribute, by index."""
+        name = next((known for known in self.attributes if known.lower() == name.lower()), name)
         if name not in self.attributes:
             known = ", ".join(self.attributes) or "none"
             raise ValueError(f"the network has no user attribute {name!r}; it has {known}")
@@ -122,18 +123,11 @@ class Network:
     ) -> "Network":
         """Build a network from a NetworkX graph, all of whose nodes are present from the start.
 
-        The edge attributes "time" (or "timestamp") and "weight" are used where edges have them.
+        Node attributes are kept, and the edge attributes "time" and "weight" are used.
         """
-        times = _edge_attribute(graph, "time") or _edge_attribute(graph, "timestamp")
-        weights = [weight for *_, weight in graph.edges(data="weight", default=1)]
-        return cls.from_edges(
-            list(graph.edges()),
-            list(future.edges()) if hasattr(future, "edges") else future,  # type: ignore[union-attr]
-            times=times,
-            weights=weights,
-            directed=graph.is_directed(),
-            users=graph.nodes,
-        )
+        from contactrec.network.readers import read_network
+
+        return read_network(graph, future)
 
     @classmethod
     def from_events(
@@ -209,11 +203,6 @@ def _as_numbers(values: ArrayLike | None, argument: str, n_edges: int) -> NDArra
         row = int(np.argmin(np.isfinite(array)))
         raise ValueError(f"{argument}[{row}] is missing or unreadable; give every edge a value")
     return array
-
-
-def _edge_attribute(graph: "nx.Graph[Any]", name: str) -> list[Any] | None:
-    values = [value for *_, value in graph.edges(data=name)]
-    return values if any(value is not None for value in values) else None
 
 
 def _drop_non_contacts(events: Events, notes: list[str]) -> Events:

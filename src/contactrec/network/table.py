@@ -3,19 +3,18 @@
 import csv
 import io
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from charset_normalizer import from_bytes
 
-from contactrec.network.files import read_bytes
+from contactrec.network.files import decode, read_bytes
 
 _HEAD_LINES = 60
 _SEPARATORS = "\t;,| "  # in order of preference
 # Below the top of a file, "#python" may be an id, but "# python" is a comment.
 _COMMENT = re.compile(r"\n[#%]+(?: [^\n]*)?(?=\n|$)")
+_NUMBERS = re.compile(r"\s*[-+]?[\d.]+(\s+[-+]?[\d.]+)+\s*")
 
 
 @dataclass(frozen=True)
@@ -35,11 +34,10 @@ class Head:
 
 def read_text(path: Path) -> tuple[str, Head]:
     """A file's text with its comments blanked, and its head."""
-    data = read_bytes(path)
-    decoded = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise ValueError(f"{path} is not a text file; save it as CSV in UTF-8")
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    try:
+        text = decode(read_bytes(path))
+    except UnicodeError as error:
+        raise ValueError(f"{path} is not a text file; save it as CSV in UTF-8") from error
     top = re.match(r"(?:[ \t]*(?:[#%].*)?\n)*", text).group()  # type: ignore[union-attr]
     comments = [line.strip("#% \t") for line in top.splitlines() if line.strip()]
     text = "\n" * top.count("\n") + _COMMENT.sub("\n", text[len(top) :])
@@ -54,6 +52,9 @@ def read_text(path: Path) -> tuple[str, Head]:
         separator = max(_SEPARATORS, key=lambda mark: _splits_most(list(lines.values()), mark))
     except csv.Error as error:
         raise ValueError(f"{path} is not a table ({error}); save it as CSV") from error
+    lower_half = list(lines.values())[len(lines) // 2 :]
+    if all(_NUMBERS.fullmatch(line) and re.search(r"\d +\S", line) for line in lower_half):
+        separator = " "  # tabs mixed with spaces
     rows = {number: _fields(line, separator) for number, line in lines.items()}
     return text, Head(comments, separator, rows)
 

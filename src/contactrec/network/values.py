@@ -16,6 +16,8 @@ _INTEGER_AS_FLOAT = re.compile(r"[1-9]\d{0,14}\.0+|0\.0+|[1-9]e\+(0\d|1[0-4])") 
 
 def parse_ids(columns: list["pd.Series[Any]"]) -> list[NDArray[Any]]:
     """Columns of text as integers if every id is one, or else all as text."""
+    if not columns:
+        return []
     codes, distinct = pd.factorize(np.concatenate([column.to_numpy(object) for column in columns]))
     texts = [text.strip() for text in distinct]
     numbers = [_as_integer(text) for text in texts]

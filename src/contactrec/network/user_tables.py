@@ -1,0 +1,84 @@
+"""Read tables with named columns, such as users' attributes."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from contactrec.network.files import format_suffix, read_parquet
+from contactrec.network.labels import spells_integer
+from contactrec.network.table import read_rows, read_text, simplify
+
+TableLike = str | os.PathLike[str] | pd.DataFrame
+_ID_NAMES = ("id", "userid", "nodeid", "user", "node")
+
+
+def read_table(table: TableLike) -> pd.DataFrame:
+    """A table with a header. From a text file, every value is text and the index is the line."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    path = Path(table)
+    if format_suffix(path) == ".parquet":
+        return read_parquet(path)
+    text, head = read_text(path)
+    widths = Counter(sum(map(bool, row)) for row in head.rows.values())
+    usual = max(widths, key=lambda width: (widths[width], width))
+    line, names = next(item for item in head.rows.items() if sum(map(bool, item[1])) >= usual)
+    if any(map(spells_integer, names)):
+        raise ValueError(f"{path}, line {line}: {names} is no header; add a row of column names")
+    everything = list(range(len(names)))
+    frame = read_rows(path, text, head, first_line=line + 1, width=len(names), ids=everything)
+    frame = frame.apply(lambda column: column.str.strip()).set_axis(names, axis="columns")
+    return frame.loc[:, [bool(name) or place == 0 for place, name in enumerate(names)]]
+
+
+def is_text(table: object) -> bool:
+    return isinstance(table, str | os.PathLike) and format_suffix(Path(table)) != ".parquet"
+
+
+def read_users(table: TableLike) -> pd.DataFrame:
+    """A row of attributes for each user, indexed by the column named like "id", or the first."""
+    frame = read_table(table)
+    name = "the users table" if isinstance(table, pd.DataFrame) else str(table)
+    if frame.index.name is not None:
+        frame = frame.reset_index()
+    simple = [simplify(column) for column in frame.columns]
+    if len(set(simple)) < len(simple):
+        raise ValueError(f"{name} repeats a column name in {list(frame.columns)}; rename one")
+    id_column = frame.columns[next((simple.index(id_) for id_ in _ID_NAMES if id_ in simple), 0)]
+    frame = frame.drop_duplicates()
+    ids = frame.pop(id_column)
+    for problem, rows in (("no id", ids.isna()), ("a second row for one id", ids.duplicated())):
+        if rows.any():
+            place = f"{'line' if is_text(table) else 'row'} {rows.idxmax()}"
+            raise ValueError(f"{name}, {place}: {problem}; mend or remove that row")
+    if is_text(table):
+        frame = pd.DataFrame({column: _typed(frame[column]) for column in frame}, frame.index)
+    return frame.set_axis(pd.Index(ids), axis="index")
+
+
+def attributes_by_index(
+    users: pd.DataFrame, rows: NDArray[Any], n_users: int
+) -> dict[str, NDArray[Any]]:
+    """Each column with a value for every user index, None where the table has none."""
+    attributes = {}
+    for name, column in users.items():
+        values = np.full(n_users, None, object)
+        values[rows] = np.where(column.isna(), None, column.to_numpy(object))  # type: ignore[call-overload]
+        is_plain = pd.api.types.infer_dtype(values, skipna=False) in ("boolean", "integer")
+        attributes[str(name)] = pd.Series(values).infer_objects().to_numpy() if is_plain else values
+    return attributes
+
+
+def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Flags and numbers as such, but codes like "007" as text."""
+    known = column.dropna().astype(str)
+    if known.str.lower().isin(["true", "false"]).all():
+        return (known.str.lower() == "true").astype(object)
+    if known.str.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?").all():
+        return pd.to_numeric(known).astype(object)
+    return column
