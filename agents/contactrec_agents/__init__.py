@@ -1,6 +1,8 @@
 """Recommenders that step through ContactRec-v0. `make(name)` builds one."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from contactrec.experiments.agents import Agent
 from contactrec.experiments.agents import make_agent as make
@@ -11,6 +13,7 @@ from contactrec_agents.bandits.thompson import Thompson
 from contactrec_agents.bandits.ucb import UCB1
 from contactrec_agents.base import ScoringAgent
 from contactrec_agents.baselines import Popularity, RandomAgent
+from contactrec_agents.embeddings import EmbeddingAgent
 from contactrec_agents.neighbourhood import (
     BM25,
     AdamicAdar,
@@ -22,6 +25,13 @@ from contactrec_agents.neighbourhood import (
 from contactrec_agents.oracle import Oracle
 from contactrec_agents.pagerank import PersonalisedPageRank
 from contactrec_agents.rows import RowAgent
+from contactrec_agents.userside import Consul, FairOracle, PrivateRank, PrivateWalk
+
+
+def _expert_authority(**options: Any) -> Agent:
+    from contactrec_agents.experts import ExpertAuthority  # imports SciPy and pandas
+
+    return ExpertAuthority(**options)
 
 
 def _model(path: str) -> Agent:
@@ -46,6 +56,15 @@ AGENTS: dict[str, Callable[..., Agent]] = {
     "knn-bandit": KNNBandit,
     "linucb": LinUCB,
     "linear-thompson": LinearThompson,
+    "deepwalk": EmbeddingAgent,
+    "node2vec": partial(EmbeddingAgent, q=0.5),
+    "div2vec": partial(EmbeddingAgent, bias=1),
+    "rooted-div2vec": partial(EmbeddingAgent, bias=0.5),
+    "consul": Consul,
+    "private-rank": PrivateRank,
+    "private-walk": PrivateWalk,
+    "fair-oracle": FairOracle,
+    "expert-authority": _expert_authority,
     "model": _model,
     "oracle": Oracle,
 }

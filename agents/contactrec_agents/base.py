@@ -13,7 +13,8 @@ from contactrec.compiled import Floats, Int32s
 from contactrec.compiled.random import Random
 from contactrec.env import Observation
 from contactrec.network import NetworkLike
-from contactrec_agents.choosing import argmax, top_k
+from contactrec.selection import top_k
+from contactrec_agents.choosing import argmax
 
 
 class ScoringAgent(ABC):

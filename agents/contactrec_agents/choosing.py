@@ -2,18 +2,10 @@
 
 import numpy as np
 
-from contactrec.compiled import Floats, Ints, inline, kernel
+from contactrec.compiled import Floats, inline, kernel
 from contactrec.compiled.random import Random, below
 from contactrec.compiled.ranking import Ranking, end_of_tie
 from contactrec.turns import Turn, random_among
-
-
-def top_k(scores: Floats, k: int, rng: np.random.Generator) -> Ints:
-    """The places of the `k` highest scores, best first."""
-    places = np.arange(len(scores))
-    if k < len(scores):  # sort only those that reach the kth best
-        places = np.flatnonzero(scores >= -np.partition(-scores, k - 1)[k - 1])
-    return places[np.lexsort((rng.random(len(places)), -scores[places]))[:k]]
 
 
 @kernel

@@ -7,6 +7,7 @@ from contactrec.env import ContactRecEnv
 from contactrec.experiments.agents import Agent
 from contactrec.experiments.compare import Comparison, compare
 from contactrec.experiments.evaluate import Result, evaluate
+from contactrec.experiments.static import evaluate_static
 from contactrec.graph import Graph
 from contactrec.network import Network, load_network, read_network, synthetic_network
 from contactrec.rewards import Step, metric_reward, register_reward
@@ -24,6 +25,7 @@ __all__ = [
     "Step",
     "compare",
     "evaluate",
+    "evaluate_static",
     "load_network",
     "metric_reward",
     "read_network",

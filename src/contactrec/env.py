@@ -85,6 +85,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         user: The index of the user whom the next action is for.
         round: The number of finished rounds.
         graph: A live, read-only view of the graph.
+        past: The events before the cut, with any times and weights.
     """
 
     metadata = {"render_modes": ["rgb_array", "human", "ansi"], "render_fps": 4}  # noqa: RUF012
@@ -131,9 +132,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         simulation = Simulation(
             state=state,
             replay=start.replay,
-            mood=Mood(
-                fatigue=check_range("fatigue", fatigue, high=1), seed=Random(), draw=Random()
-            ),
+            mood=Mood(fatigue=check_range("fatigue", fatigue, high=1), seed=Random()),
             shortlist=Shortlist.of(length, shares, self.network.n_users),
             features=Features.of(self.features, length or 1, state),
             payoff=payoff,
@@ -144,7 +143,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         self.episode = Episode(
             simulation, self.network.labels, reward_functions, user_model, retriever
         )
-        self.graph = self.episode.graph
+        self.graph, self.past = self.episode.graph, start.split.past
         self.user, self.round = PADDING, 0
         self._live, self._has_shortlist = self.episode.live, length > 0
         self._n_actions = n_actions = length or self.network.n_users

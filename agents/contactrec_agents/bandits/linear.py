@@ -19,7 +19,7 @@ class _LinearBandit(RowAgent):
         ridge: The penalty on the weights.
     """
 
-    def __init__(self, alpha: float = 0.1, ridge: float = 1.0) -> None:
+    def __init__(self, alpha: float = 0.02, ridge: float = 1.0) -> None:
         self.alpha, self.ridge = check_range("alpha", alpha), check_range("ridge", ridge, low=1e-6)
         self.env_options = rich_layout()
 

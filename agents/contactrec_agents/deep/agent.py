@@ -43,8 +43,8 @@ class ModelAgent(RowAgent):
             name for name in self.layout if repr(self.layout[name]) != repr(offered[name])
         ]:
             raise ValueError(
-                f"the model was trained with other {' and '.join(wrong)} than this env has; make the "
-                "env with gym.make('ContactRec-v0', **agent.env_options)"
+                f"the model was trained with other {' and '.join(wrong)} than this env has; "
+                "make the env with gym.make('ContactRec-v0', **agent.env_options)"
                 + ", and its own shortlist function"
                 * (self.layout["shortlist"] == "custom")
             )

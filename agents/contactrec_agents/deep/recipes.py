@@ -18,8 +18,8 @@ _PPO = _SHARED | {
     "n_steps": 64,
     "batch_size": 512,
     "n_epochs": 2,
-    "learning_rate": LinearSchedule(3e-3, 1e-4, 1),
-    "ent_coef": 0.01,
+    "learning_rate": LinearSchedule(2e-3, 1e-4, 1),
+    "ent_coef": 0.05,
 }
 _DQN = _SHARED | {
     "buffer_size": 50_000,

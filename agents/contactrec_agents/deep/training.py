@@ -29,6 +29,7 @@ class Training:
 
     model: BaseAlgorithm
     curve: pd.DataFrame
+    path: Path | None
 
 
 def train(
@@ -36,7 +37,7 @@ def train(
     *,
     reward: RewardLike = "acceptance",
     algorithm: str = "ppo",
-    steps: int = 1_000_000,
+    steps: int = 400_000,
     checkpoints: int = 5,
     seed: int = 0,
     out: str | PathLike[str] | None = None,
@@ -76,7 +77,7 @@ def train(
         )
         model.learn(steps, monitor)
     model.policy.load_state_dict(monitor.best_weights)
-    return Training(model, pd.DataFrame(monitor.curve))
+    return Training(model, pd.DataFrame(monitor.curve), path)
 
 
 class _Monitor(BaseCallback):

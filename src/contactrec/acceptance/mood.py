@@ -1,9 +1,7 @@
 """The chance element in a user's answer."""
 
-import numpy as np
-
 from contactrec.compiled import Struct, inline
-from contactrec.compiled.random import Random, uniform
+from contactrec.compiled.random import Random, uniform_at
 
 
 class Mood(Struct):
@@ -14,13 +12,11 @@ class Mood(Struct):
 
     fatigue: float
     seed: Random
-    draw: Random
 
 
 @inline
 def accepts(mood: Mood, chance: float, user: int, contact: int, n_refusals: int) -> bool:
     if chance == 0:
         return False
-    pair = np.uint64(user << 32 | contact) * np.uint64(0xD1342543DE82EF95)  # spreads the bits
-    mood.draw.state = mood.seed.state ^ np.int64(pair)  # type: ignore[assignment]
-    return bool(uniform(mood.draw) < chance * (1 - mood.fatigue) ** n_refusals)
+    draw = uniform_at(mood.seed.state, user << 32 | contact)
+    return bool(draw < chance * (1 - mood.fatigue) ** n_refusals)

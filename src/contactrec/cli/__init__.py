@@ -2,7 +2,7 @@
 
 import typer
 
-from contactrec.cli.compare import compare
+from contactrec.cli import compare, inspect, recommend, reproduce, train
 
 app = typer.Typer(
     help="Simulate contact recommendation on a social network.",
@@ -10,11 +10,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-
-@app.callback()
-def _main() -> None:
-    pass
-
-
-app.command()(compare)
+app.command()(compare.compare)
+app.command()(train.train)
+app.command()(recommend.recommend)
+app.command()(reproduce.reproduce)
+app.command()(inspect.inspect)

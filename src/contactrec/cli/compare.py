@@ -17,7 +17,10 @@ def compare(
     *,
     agents: Annotated[
         list[str] | None,
-        option("A name, such as thompson:b0=100; repeat for more. Default: the eight.", "--agent"),
+        option(
+            "A name, such as thompson:b0=100, or a model.zip. Repeat for more.",
+            "--agent",
+        ),
     ] = None,
     out: Annotated[Path | None, option("A folder for CSV files and plots.")] = None,
     network: options.NetworkName = "synthetic",
@@ -28,6 +31,7 @@ def compare(
     candidates: Annotated[
         int | None, option("A shortlist's length. Default: the whole network.", panel="Episode")
     ] = None,
+    slate: Annotated[int | None, option("Contacts a step. Default: one.", panel="Episode")] = None,
     env: EnvOptions,
     seeds: options.Seeds = 3,
     running: RunOptions,
@@ -44,6 +48,7 @@ def compare(
         rounds=rounds,
         split=split,
         candidates=candidates,
+        slate=slate,
         **env.arguments(),
         **running.arguments(),
     )

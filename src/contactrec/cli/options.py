@@ -25,6 +25,7 @@ _running = functools.partial(option, panel="Running")
 @dataclass
 class FileOptions:
     future: Annotated[Path | None, _network("A file of the edges to predict.")] = None
+    users: Annotated[Path | None, _network("A table of users and their attributes.")] = None
     columns: Annotated[
         str | None, _network("By position, 'source,target,-,time', or by header, 'source=a'.")
     ] = None
@@ -51,12 +52,13 @@ NetworkName = Annotated[str, _network(f"A file, or one of: {', '.join(NETWORKS)}
 Reward = Annotated[str, _episode("A name, or weights such as 'acceptance=1,dgc=2'.")]
 Split = Annotated[str, _episode("train, validation or test.")]
 Rounds = Annotated[int, _episode("Each round visits every user once.")]
+Reciprocal = Annotated[bool, _episode("Whether a user's followers may be recommended.")]
 Seeds = Annotated[int, _running("How many episodes for each agent.")]
 
 
 @dataclass
 class EnvOptions:
-    reciprocal: Annotated[bool, _episode("Whether a user's followers may be recommended.")] = True
+    reciprocal: Reciprocal = True
     acceptance: Annotated[str, _episode("replay, logistic or homophily.")] = "replay"
     fatigue: Annotated[float, _episode("Interest lost with each refusal in a row, 0 to 1.")] = 0.0
     growth: Annotated[float, _episode("Each user's chance of an unprompted edge a round.")] = 0.0

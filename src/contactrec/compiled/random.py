@@ -6,6 +6,8 @@ import numpy as np
 
 from contactrec.compiled import Indices, Struct, inline, kernel
 
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
 
 class Random(Struct):
     state: int = 0
@@ -18,8 +20,14 @@ class Random(Struct):
 @inline
 def uniform(random: Random) -> float:
     """A draw from the open interval (0, 1)."""
-    bits = np.uint64(random.state) + np.uint64(0x9E3779B97F4A7C15)
-    random.state = np.int64(bits)  # type: ignore[assignment]
+    random.state = np.int64(np.uint64(random.state) + _STRIDE)  # type: ignore[assignment]
+    return uniform_at(random.state, 0)
+
+
+@inline
+def uniform_at(seed: int, position: int) -> float:
+    """The draw at any `position` in the stream of `seed`, with no state to keep."""
+    bits = np.uint64(seed) + np.uint64(position) * _STRIDE
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     bits ^= bits >> np.uint64(31)

@@ -11,6 +11,7 @@ from contactrec.arguments import check_count
 from contactrec.experiments.agents import CLASSIC_AGENTS, Agent
 from contactrec.experiments.store import read_runs, read_settings, write_csv
 from contactrec.experiments.study import RUN_COLUMNS, Run, Study
+from contactrec.metrics.groups import GROUP_METRICS
 from contactrec.metrics.names import METRICS
 from contactrec.network import NetworkLike, load_network
 from contactrec.rewards import RewardLike
@@ -67,17 +68,27 @@ class Comparison:
         plots.save(plots.totals(self.table), folder / "totals.png")
         plots.save(plots.overview(self.history), folder / "metrics.png")
 
-    def __str__(self) -> str:
+    def formatted(self) -> "pd.DataFrame":
+        """The main columns of `table`, as text."""
         table = self.table
         shown = table[[name for name in RUN_COLUMNS[:-1] if table[name].nunique() > 1] or ["agent"]]
         for name in ("reward", "accepted"):
             values = zip(table[name], table[f"{name}-ci"], strict=True)
             shown[name] = [f"{mean:,.1f}" + f" ± {ci:,.1f}" * (ci == ci) for mean, ci in values]
         has_shortlist = (table["mode"] != "whole network").any()
-        for name in ("precision", "recall", *["shortlist-recall"] * int(has_shortlist), *METRICS):
+        for name in (
+            "precision",
+            "recall",
+            *["shortlist-recall"] * int(has_shortlist),
+            *METRICS,
+            *GROUP_METRICS,
+        ):
             if name in table:
                 shown[name] = table[name].map("{:.4f}".format)
-        return shown.to_string(index=False)
+        return shown
+
+    def __str__(self) -> str:
+        return self.formatted().to_string(index=False)
 
 
 def compare(

@@ -55,12 +55,11 @@ class Study:
         progress: bool = False,
     ) -> "pd.DataFrame":
         """Every run's history in one table. With `out`, finished runs are kept and reused."""
-        import joblib
         import pandas as pd
         from tqdm import tqdm
 
         check_names("backend", [backend], BACKENDS)
-        workers = joblib.cpu_count() if workers is None else check_count("workers", workers)
+        workers = None if workers is None else check_count("workers", workers)
         study = self._checked()
         store = None if out is None else Store(Path(out), study.settings())
         histories = store.load() if store else {}
@@ -94,7 +93,7 @@ class Study:
         return agent, ContactRecEnv(self.network, reward=run.reward, **options)
 
     def _checked(self) -> "Study":
-        """Meet bad arguments now rather than hours in, and compile the step once for all workers."""
+        """Meet bad arguments now rather than hours in, and compile once for all workers."""
         if not self.runs:
             raise ValueError("there is nothing to run; give at least one agent and one seed")
         for run in {(run.label, reward_label(run.reward)): run for run in self.runs}.values():
@@ -133,15 +132,16 @@ def _execute(study: Study, number: int, run: Run) -> Finished:
     return number, history
 
 
-def _in_processes(study: Study, runs: dict[int, Run], workers: int) -> Iterator[Finished]:
-    from joblib import Parallel, delayed
+def _in_processes(study: Study, runs: dict[int, Run], workers: int | None) -> Iterator[Finished]:
+    from joblib import Parallel, cpu_count, delayed
 
-    pool = Parallel(min(workers, len(runs)), return_as="generator_unordered", max_nbytes=None)
+    pool = Parallel(
+        min(workers or cpu_count(), len(runs)), return_as="generator_unordered", max_nbytes=None
+    )
     yield from pool(delayed(_execute)(study, *item) for item in runs.items())
 
 
-def _on_ray(study: Study, runs: dict[int, Run], workers: int) -> Iterator[Finished]:
-    """Use the Ray cluster that is connected or named in RAY_ADDRESS, or else a local one."""
+def _on_ray(study: Study, runs: dict[int, Run], workers: int | None) -> Iterator[Finished]:
     require("ray", extra="ray")
     from contactrec.experiments.ray_backend import map_unordered
 

@@ -97,14 +97,14 @@ class Graph:
         graph.add_edges_from(nodes[self.edges()].tolist())
         return graph
 
-    def to_scipy(self) -> "csr_array[np.float64]":
-        """The adjacency matrix, symmetric if the graph is undirected."""
+    def to_scipy(self, *, undirected: bool = False) -> "csr_array[np.float64]":
+        """The adjacency matrix of ones, symmetric if the graph is undirected or if asked."""
         from scipy.sparse import csr_array
 
         edges = self.adjacency.edges()
+        edges = edges.both_ways() if undirected or not self.directed else edges
         entries = (np.ones(len(edges)), (edges.source, edges.target))
-        matrix = csr_array(entries, shape=(self.n_users, self.n_users))
-        return matrix if self.directed else (matrix + matrix.T).tocsr()
+        return csr_array(entries, shape=(self.n_users, self.n_users))
 
     def without_edge(self, user: int, contact: int) -> "Graph":
         """A copy that lacks one edge."""

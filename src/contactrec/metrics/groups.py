@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from contactrec.compiled import Int32s, Struct, inline
+from contactrec.compiled import Bools, Int32s, Struct, inline
 from contactrec.graph.adjacency import Adjacency
 from contactrec.graph.labelling import Labelling, classify
 from contactrec.metrics.ratio import complement_change
@@ -32,7 +32,7 @@ class Groups(Struct):
         if given is None:
             return cls(group=np.zeros(0, np.int32))
         if isinstance(given, str) and given == "degree" and given not in network.attributes:
-            given = graph.in_degree <= np.median(graph.in_degree[graph.present])
+            given = low_degree(graph)
         names, group = classify(network, graph.present, given, "groups")
         if len(names) < 2:
             raise ValueError("groups= puts everyone in one group; it needs at least two")
@@ -59,6 +59,11 @@ class Groups(Struct):
             "degree-gap": float(self.gap_slope * (is_minority.mean() - degree_share)),
             "exposure-share": float(exposure),
         }
+
+
+def low_degree(graph: Adjacency) -> Bools:
+    """Who has at most the median in-degree."""
+    return np.asarray(graph.in_degree <= np.median(graph.in_degree[graph.present]))
 
 
 def missing_groups() -> ValueError:

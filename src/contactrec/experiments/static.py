@@ -1,0 +1,122 @@
+"""Judge an agent's top-k lists on the starting graph, with no episode."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from contactrec.acceptance.replay import future_contacts
+from contactrec.arguments import check_count, check_names
+from contactrec.compiled import Floats, Int32s
+from contactrec.env import ContactRecEnv
+from contactrec.experiments.agents import Agent, make_agent
+from contactrec.network import NetworkLike
+from contactrec.selection import top_k
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+def evaluate_static(
+    agent: str | Agent,
+    network: NetworkLike = "synthetic",
+    *,
+    k: int = 10,
+    seed: int = 0,
+    ties: str = "random",
+    max_users: int | None = None,
+    **env_options: Any,
+) -> dict[str, float]:
+    """Measure one list of `k` contacts for each present user who has a future edge.
+
+    Args:
+        agent: A name, or an agent with `options_for`, as all built-in ones have.
+        network: As for the env.
+        k: The length of the lists.
+        seed: For the agent, the ties and the sample of users.
+        ties: "random", or "larger-id" as in RELISON.
+        max_users: Judge a random sample of this many users.
+        env_options: The env's other arguments. Here `split` defaults to "test".
+
+    Returns:
+        The means over users of "precision", "recall" and "ndcg", and the "f1" of the first two;
+        "auc", the chance that a future edge outscores an allowed non-edge of the same user;
+        "coverage", "entropy" and "intra-list-similarity" of the lists.
+    """
+    check_names("tie rule", [ties], ("random", "larger-id"))
+    k = check_count("k", k)
+    ranker: Any = make_agent(agent) if isinstance(agent, str) else agent
+    if not hasattr(ranker, "options_for"):
+        raise ValueError("lists need an agent that scores contacts; subclass ScoringAgent")
+    own = getattr(ranker, "env_options", {})
+    env = ContactRecEnv(network, **{"split": "test", "candidates": None, **env_options, **own})
+    env.reset(seed=seed)
+    ranker.reset(env, seed)
+    rng, replay = np.random.default_rng(seed), env.episode.live.replay
+    users = np.intersect1d(np.flatnonzero(np.diff(replay.starts)), env.graph.present)
+    if not len(users):
+        raise ValueError("no present user has a future edge in this split; choose another split")
+
+    discounts = 1 / np.log2(np.arange(min(k, env.graph.n_users)) + 2)
+    lists, accuracy, wins = [], [], []
+    for user in rng.permutation(users)[:max_users].tolist():
+        contacts, scores = ranker.options_for(user)
+        order = np.argsort(contacts, kind="stable")
+        contacts, scores = contacts[order], scores[order]
+        future = future_contacts(replay, user).view(np.int32)
+        lists.append(contacts[top_k(scores, k, rng if ties == "random" else None)])
+        hits = np.isin(lists[-1], future)
+        gain = discounts[: len(hits)] @ hits / discounts[: len(future)].sum()
+        accuracy.append((hits.sum() / k, hits.sum() / len(future), gain))
+        wins.extend(_wins(env, user, contacts, scores, future))
+    precision, recall, ndcg = np.mean(accuracy, axis=0).tolist()
+    return {
+        "precision": precision,
+        "recall": recall,
+        "f1": 2 * precision * recall / (precision + recall or 1),
+        "ndcg": ndcg,
+        "auc": float(np.mean(wins or 0.5)),
+        "coverage": len(np.unique(np.concatenate(lists))),
+        "entropy": entropy_diversity(lists),
+        "intra-list-similarity": intra_list_similarity(lists, env.graph.to_scipy(undirected=True)),
+    }
+
+
+def entropy_diversity(lists: Sequence[Int32s]) -> float:
+    """The entropy, in nats, of each contact's share of all places in the lists."""
+    _, counts = np.unique(np.concatenate(lists), return_counts=True)
+    shares = counts / counts.sum()
+    return float(-shares @ np.log(shares))
+
+
+def intra_list_similarity(lists: Sequence[Int32s], features: "csr_array[np.float64]") -> float:
+    """The mean over lists of the mean cosine between the rows of `features` of its pairs."""
+    from scipy.sparse import csr_array, diags_array
+
+    lists = [contacts for contacts in lists if len(contacts) > 1]
+    if not lists:
+        return 0.0
+    norms = np.sqrt(features.power(2).sum(axis=1))
+    units = diags_array(1 / np.maximum(norms, 1e-300)) @ features
+    sizes, members = np.array([*map(len, lists)]), np.concatenate(lists)
+    starts = np.append(0, np.cumsum(sizes))
+    member_of = csr_array((np.ones(len(members)), members, starts), (len(lists), len(norms)))
+    # The squared length of a sum of unit vectors is their number plus twice each pair's cosine.
+    blocks = (member_of[first : first + 1024] @ units for first in range(0, len(lists), 1024))
+    squares = np.concatenate([block.power(2).sum(axis=1) for block in blocks])
+    return float(np.mean((squares - member_of @ (norms > 0)) / (sizes * (sizes - 1))))
+
+
+def _wins(
+    env: ContactRecEnv, user: int, contacts: Int32s, scores: Floats, future: Int32s
+) -> list[float]:
+    """For each allowed future edge, the share of allowed non-edges that it outscores."""
+    everyone, is_future = np.full(env.graph.n_users, -np.inf), np.zeros(env.graph.n_users, bool)
+    everyone[contacts], is_future[future] = scores, True
+    allowed = env.allowed_contacts(user)
+    edges, others = (
+        everyone[allowed[is_future[allowed]]],
+        np.sort(everyone[allowed[~is_future[allowed]]]),
+    )
+    beaten = np.searchsorted(others, edges, "left") + np.searchsorted(others, edges, "right")
+    return list(beaten / (2 * len(others))) if len(others) else []
