@@ -1,0 +1,186 @@
+"""Time and memory of every part, as the network grows."""
+
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import gymnasium as gym
+import networkx as nx
+import pandas as pd
+from scipy.io import mmwrite
+
+import contactrec
+import contactrec_agents
+from common import print_table, seconds, setting, stepping
+from contactrec.metrics.names import ALL_METRICS
+from contactrec.rewards import BUILT_IN_REWARDS
+from contactrec_agents.layouts import rich_layout
+
+SIZES = (1_000, 10_000, 100_000)
+network_of = cache(contactrec.synthetic_network)
+
+
+def make(n_users, **options):
+    defaults = {"split": "test", "candidates": None, "groups": "minority"}
+    return gym.make("ContactRec-v0", network=network_of(n_users), **defaults | options)
+
+
+def by_size(title, measures):
+    """A row for each function from a number of users to a figure. Each is compiled first."""
+    rows = []
+    for name, measure in measures.items():
+        measure(200)
+        rows.append((name, *(f"{float(f'{measure(size):.3g}'):,g}" for size in SIZES)))
+    print_table(title, ["", *(f"{size:,} users" for size in SIZES)], rows)
+
+
+def steps():
+    def per_step(n_users, **options):
+        return seconds(stepping(make(n_users, **options), 10_000)) * 100
+
+    settings = {
+        "shortlist": {"candidates": 32},
+        "shortlist, every column": rich_layout(),
+        **{f"reward={name}": {"reward": name} for name in BUILT_IN_REWARDS},
+        "reward, a Python function": {"reward": lambda step: 1.0},
+        "acceptance=logistic": {"acceptance": "logistic"},
+        "slate=10": {"slate": 10},
+    }
+    by_size(
+        "Env step, µs", {name: partial(per_step, **options) for name, options in settings.items()}
+    )
+
+
+def agents():
+    """A step is act, env.step and update. Embeddings are fitted briefly: that sets no step's cost."""
+
+    def per_step(n_users, name):
+        agent = contactrec_agents.make(
+            name, **{"walks": 1, "length": 5} if "vec" in name or name == "deepwalk" else {}
+        )
+        env = make(n_users, rounds=1000, **getattr(agent, "env_options", {}))
+        observation, _ = env.reset(seed=0)
+        agent.reset(env, 0)
+        started, n_steps = time.perf_counter(), 0
+        while time.perf_counter() < started + (0.3 if n_users > 200 else 0) or not n_steps:
+            observation, reward, _, _, info = env.step(agent.act(observation))
+            agent.update(info["user"], info["contact"], reward)
+            n_steps += 1
+        return (time.perf_counter() - started) / n_steps * 1e6
+
+    names = [name for name in contactrec_agents.AGENTS if name not in ("model", "private-rank")]
+    by_size(
+        "Agent step from a cold start, µs", {name: partial(per_step, name=name) for name in names}
+    )
+
+
+def metrics():
+    def cost(n_users, name):
+        return 1000 * seconds(partial(make(n_users).unwrapped.metrics, name))
+
+    names = [name for name in ALL_METRICS if name != "rae"]  # it is one search with rd
+    by_size("Metric, ms", {name: partial(cost, name=name) for name in names})
+
+
+def loading():
+    folder = tempfile.TemporaryDirectory()
+
+    def read(n_users, name, write):
+        write(make(n_users).unwrapped.graph, path := Path(folder.name, name))
+        return 1000 * seconds(partial(contactrec.read_network, path))
+
+    def frame(graph):
+        return pd.DataFrame(graph.edges(), columns=["source", "target"])
+
+    def first_make(n_users, **options):
+        network = contactrec.synthetic_network(n_users)
+        return 1000 * seconds(
+            partial(gym.make, "ContactRec-v0", network=network, split="test", **options)
+        )
+
+    writers = {
+        "edges.csv": lambda graph, path: frame(graph).to_csv(path, index=False),
+        "edges.txt.gz": lambda graph, path: frame(graph).to_csv(
+            path, sep=" ", index=False, header=False
+        ),
+        "edges.parquet": lambda graph, path: frame(graph).to_parquet(path),
+        "graph.mtx": lambda graph, path: mmwrite(path, graph.to_scipy()),
+        "graph.graphml": lambda graph, path: nx.write_graphml(graph.to_networkx(), path),
+    }
+    with folder:
+        by_size(
+            "Loading, ms",
+            {
+                **{
+                    f"read {name}": partial(read, name=name, write=write)
+                    for name, write in writers.items()
+                },
+                "synthetic_network": lambda n_users: (
+                    1000 * seconds(partial(contactrec.synthetic_network, n_users))
+                ),
+                "first make": first_make,
+                "first make, every column": partial(first_make, **rich_layout()),
+                "reset": lambda n_users: 1000 * seconds(make(n_users, candidates=32).reset),
+            },
+        )
+
+
+def memory():
+    """Each row is a new process that reads a CSV file, makes the default env and steps."""
+    rows = []
+    for n_users, n_edges in ((10_000, 574_049), (100_000, 5_740_490), (1_000_000, 20_000_000)):
+        with tempfile.TemporaryDirectory() as folder:
+            _in_new_process(_write_network, path := Path(folder, "edges.csv"), n_users, n_edges)
+            rows.append((f"{n_users:,}", f"{n_edges:,}", *_in_new_process(_load_and_step, path)))
+    print_table(
+        "Large networks", ["Users", "Edges", "Read, s", "Make, s", "Step, µs", "Peak GB"], rows
+    )
+
+
+def long_run():
+    """One agent's 1,000 rounds at the thesis's size, with all metrics every 10."""
+    rows = [
+        (name, *_in_new_process(_thousand_rounds, name)) for name in ("adamic-adar", "thompson")
+    ]
+    print_table("A long run", ["Agent", "Steps", "Seconds", "Peak GB"], rows)
+
+
+def _in_new_process(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def _peak():
+    """ru_maxrss would include the parent's peak."""
+    status = Path("/proc/self/status").read_text()
+    return f"{int(status.partition('VmHWM:')[2].split()[0]) * 1024 / 1e9:.2f}"
+
+
+def _write_network(path, n_users, n_edges):
+    events = contactrec.synthetic_network(n_users, n_edges, n_future=0).events
+    pd.DataFrame({"source": events.source, "target": events.target, "time": events.time}).to_csv(
+        path, index=False
+    )
+
+
+def _load_and_step(path):
+    started = time.perf_counter()
+    network = contactrec.read_network(path)
+    read = time.perf_counter()
+    env = gym.make("ContactRec-v0", network=network, split="test")
+    made = time.perf_counter()
+    step = seconds(stepping(env, 100_000)) * 10
+    return f"{read - started:.1f}", f"{made - read:.1f}", f"{step:.0f}", _peak()
+
+
+def _thousand_rounds(name):
+    env = gym.make("ContactRec-v0", split="test", candidates=None, rounds=1000, **setting("thesis"))
+    started = time.perf_counter()
+    result = contactrec.evaluate(contactrec_agents.make(name), env)
+    return f"{result.steps:,}", f"{time.perf_counter() - started:.0f}", _peak()
+
+
+BENCHMARKS = [steps, agents, metrics, loading, memory, long_run]

@@ -1,0 +1,17 @@
+"""Run all speed benchmarks, or the named ones: python benchmarks/speed.py [env vector ...]"""
+
+import sys
+
+import peers
+import scaling
+
+BENCHMARKS = {function.__name__: function for function in peers.BENCHMARKS + scaling.BENCHMARKS}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+        sys.exit(f"unknown benchmark {unknown.pop()!r}; choose from {', '.join(BENCHMARKS)}")
+    for name in sys.argv[1:] or BENCHMARKS:
+        try:
+            BENCHMARKS[name]()
+        except ModuleNotFoundError as error:
+            print(f"Skipping {name}: it needs {error.name}", file=sys.stderr)

@@ -1,0 +1,270 @@
+import gzip
+import pickle
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import io, sparse
+
+import contactrec
+from contactrec.network import limits
+
+ROWS = [(1, 2, 1700000300), (2, 3, 1700000100), (3, 1, 1700000200), (10, 1, 1700000400)]
+CLEAN = contactrec.Network.from_edges([row[:2] for row in ROWS], times=[row[2] for row in ROWS])
+
+
+def lines(pattern):
+    return "".join(pattern.format(*row) for row in ROWS)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="edges.csv", users=None, future=None, **options):
+        for argument, text in (("users", users), ("future", future)):
+            if text is not None:
+                options[argument] = tmp_path / f"{argument}.csv"
+                options[argument].write_text(text)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return contactrec.read_network(tmp_path / name, **options)
+
+    return read
+
+
+def edges(network):
+    ends = (network.labels[end].tolist() for end in (network.events.source, network.events.target))
+    return list(zip(*ends, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "n_users", "n_edges", "directed", "has_times"),
+    [
+        ("CollegeMsg.txt.gz", 1899, 20296, True, True),
+        ("email-Eu-core-temporal.txt.gz", 986, 24929, True, True),
+        ("lastfm_asia_edges.csv", 7624, 27806, False, False),
+        ("forms/out.opsahl-ucsocial", 1899, 20296, True, True),
+        ("forms/collegemsg.csv.gz", 1899, 20296, True, True),
+        ("forms/out.ucidata-zachary", 34, 78, False, False),
+        ("forms/Wiki-Vote.txt", 7115, 103689, True, False),
+        ("forms/soc-dolphins.mtx", 62, 159, False, False),
+        ("forms/quaker_edges.csv", 96, 162, False, False),
+        ("forms/quakers-network.graphml", 96, 162, False, False),
+        ("forms/sms.csv", 568, 1303, True, False),
+        ("forms/LesMiserables.gexf", 77, 254, True, False),
+    ],
+)
+def test_real_files(data, name, n_users, n_edges, directed, has_times):
+    network = contactrec.read_network(data / name)
+    assert (network.n_users, network.n_edges, network.directed) == (n_users, n_edges, directed)
+    assert (network.events.time is not None) == has_times
+
+
+def test_twitter_has_weights_and_a_future(twitter):
+    assert (twitter.n_users, len(twitter.events), len(twitter.future)) == (9528, 170425, 54355)
+    assert twitter.events.time is None
+    assert twitter.events.weight.max() > 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines("{} {} {}\n"),
+        lines("  {}\t {}   {} \r\n"),
+        lines("{};{};{}\r"),
+        lines('"{}"|"{}"|"{}"\n\n'),
+        lines("{}, {}, {},\n"),
+        lines("{}.0,{}.0,{}\n"),
+        "# a comment, with commas\n# FromNodeId ToNodeId Time\n" + lines("{} {} {}\n") + "# end\n",
+        "TIMESTAMP,Note,To_ID,From ID\n" + lines("{2},hi,{1},{0}\n"),
+        "Who follows whom,,\n,,\nfollower,followee,when\n" + lines("{},{},{}\n") + ",,\n",
+        "My export\n" + lines("{},{},{}\n"),
+        "user\tfollower\ttime\n" + lines("{1}\t{0}\t{2}\n"),
+        ",src,dst,ts\n" + lines("0,{},{},{}\n"),
+        ("source,target,time\n" + lines("{},{},{}\n")).encode("utf-8-sig"),
+        ("source\ttarget\ttime\n" + lines("{}\t{}\t{}\n")).encode("utf-16"),
+        lines("{},{},{}\n") + "7,7,1700000000\n",
+    ],
+)
+def test_ways_of_saving_give_the_same_network(read, content):
+    assert read(content).digest() == CLEAN.digest()
+
+
+@pytest.mark.parametrize(
+    "spelling", ["%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%d %b %Y %X"]
+)
+def test_spellings_of_dates(read, spelling):
+    rows = [f"{a},{b},{pd.Timestamp(time, unit='s').strftime(spelling)}\n" for a, b, time in ROWS]
+    assert read("".join(rows)).digest() == CLEAN.digest()
+
+
+def test_an_unclear_date_needs_a_format(read):
+    text = "source,target,date\na,b,01/02/2024\nb,c,02/01/2024\n"
+    with pytest.raises(ValueError, match="'01/02/2024' could be day first or month first"):
+        read(text)
+    assert edges(read(text, date_format="%d/%m/%Y")) == [("b", "c"), ("a", "b")]
+
+
+def test_ids_stay_as_written(read):
+    network = read("source,target\n007,7\nNA,null\n#tag,José Díaz\n1.10,1.1\n")
+    assert set(edges(network)) == {
+        ("007", "7"),
+        ("NA", "null"),
+        ("#tag", "José Díaz"),
+        ("1.10", "1.1"),
+    }
+    assert edges(read(f"{2**62 + 1} {2**62}\n\n1e+05 3\n")) == [(100000, 3), (2**62 + 1, 2**62)]
+
+
+def test_past_and_future_files_share_their_ids(read):
+    network = read("1 2\n2 3\n", future="1 3\n3 x\n")
+    assert (network.labels.tolist(), network.n_edges) == (["1", "2", "3", "x"], 4)
+
+
+def test_a_third_column_is_explained_or_refused(read, caplog):
+    assert read(lines("{} {} {}\n")).events.weight is None
+    assert "column 3 looks like a time" in caplog.text
+    text = "1 2 2001\n2 3 1999\n3 1 2005\n"
+    with pytest.raises(ValueError, match=r"column 3 \(2001, 1999, 2005.*columns="):
+        read(text)
+    assert read(text, columns="source,target,time").events.time.tolist() == [1999, 2001, 2005]
+    assert read(text, columns=["target", "source", "weight"]).events.weight.tolist() == [
+        2005,
+        2001,
+        1999,
+    ]
+    assert edges(read("a,b,c\n1,2,3\n", columns="source=c,target=a")) == [(3, 1)]
+
+
+def test_negative_ratings_are_not_friendships(read):
+    network = read(
+        "1,2,5,1300000000\n2,3,-1,1300000001\n3,1,2,1300000002\n", future="1,3,-2\n3,2,4\n"
+    )
+    assert edges(network) == [(1, 2), (3, 1)]
+    assert len(network.future) == 1
+    assert "dropped rows with a negative weight: 1" in network.notes
+
+
+@pytest.mark.parametrize(
+    ("text", "directed", "n_edges"),
+    [
+        ("% sym unweighted\n1 2\n2 1\n", False, 1),
+        ("# Undirected graph: x\n1 2\n2 1\n", False, 1),
+        ("% asym\n" + "".join(f"{n} {n + 1}\n" for n in range(40)), True, 40),
+        ("".join(f"{n} {n + 1}\n" for n in range(40)), False, 40),
+        ("Source,Target,Type\n1,2,Undirected\n2,3,Directed\n", True, 3),
+    ],
+)
+def test_a_file_states_or_shows_its_direction(read, text, directed, n_edges):
+    assert (read(text).directed, read(text).n_edges) == (directed, n_edges)
+    assert read(text, directed=not directed).directed != directed
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no rows"),
+        ("source,target\n", "no edges"),
+        ("1\n2\n", "one column"),
+        (b"\x89PNG\0\0\x01\x02\xff\0", "not a text file"),
+        ("# top\n1,2\n\n3\n4,5\n", "line 4: no target"),
+        ("1,2\n2,3\n3,4,5\n4,1\n", "line 3: more than 2 fields"),
+        ("1,2\n2,3\n3,4,5,6\n4,1\n", "line 3"),
+        ("source,target,time\n1,2,5\n2,3,soon\n3,1,6\n", "line 3: cannot read 'soon' as a time"),
+        ("source,target,weight\n1,2,5\n2,3,\n", "line 3: no weight"),
+        ("src,dst,created,sent\n1,2,3,4\n", "'created' and 'sent' could each be the time"),
+        ("who,whom\na,b\nb,c\nc,a\n", "could be an edge or a header"),
+        ("a,b,13/01/2020\nb,a,01/13/2020\n", "different orders"),
+    ],
+)
+def test_bad_files_name_the_cause(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+@pytest.mark.parametrize("suffix", ["graphml", "gexf", "gml", "net", "graphml.gz"])
+def test_graph_formats(tmp_path, suffix, kind):
+    graph = kind([("007", "b c"), ("b c", "7"), ("7", "b c")])
+    graph.add_node("alone")
+    nx.set_node_attributes(graph, {"007": "x", "b c": "y", "7": "x", "alone": "y"}, "team")
+    writer = "pajek" if suffix == "net" else suffix.removesuffix(".gz")
+    getattr(nx, f"write_{writer}")(graph, tmp_path / f"graph.{suffix}")
+    network, expected = map(contactrec.read_network, (tmp_path / f"graph.{suffix}", graph))
+    assert (network.directed, set(edges(network))) == (graph.is_directed(), set(edges(expected)))
+    assert dict(zip(network.labels, network.attributes["team"], strict=True)) == dict(
+        graph.nodes("team")
+    )
+
+
+def test_pajek_sections_keep_their_own_direction(read):
+    assert not read("*Vertices 3\n*Arcs\n*Edges\n1 2\n", "g.net").directed
+    assert edges(read("*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3\n", "g.net")) == [
+        (1, 2),
+        (2, 3),
+        (3, 2),
+    ]
+
+
+def test_tables_and_matrices(tmp_path, read):
+    frame = pd.DataFrame(ROWS, columns=["From", "To", "time"])
+    dated = frame.assign(time=pd.to_datetime(frame["time"], unit="s"))
+    dated.to_parquet(tmp_path / "edges.parquet")
+    for source in (frame, dated, tmp_path / "edges.parquet", np.array(ROWS), ROWS):
+        assert contactrec.read_network(source).digest() == CLEAN.digest()
+    assert read(gzip.compress(lines("{} {} {}\n").encode()), "e.TXT.GZ").digest() == CLEAN.digest()
+
+    matrix = sparse.csr_array([[0, 2, 0], [0, 0, 0], [1, 0, 0]])
+    assert edges(contactrec.read_network(matrix)) == [(0, 1), (2, 0)]
+    assert contactrec.read_network(matrix + matrix.T).n_edges == 2
+    io.mmwrite(tmp_path / "m.mtx", matrix)
+    assert edges(read((tmp_path / "m.mtx").read_bytes()[1:], "one-percent.mtx")) == [(1, 2), (3, 1)]
+
+
+def test_a_users_table_declares_users_and_gives_attributes(read):
+    users = "Members\nCountry;ID;vip;age\nNA;3;TRUE;30\n007;1;false;\nNA;99;false;41\n"
+    network = read("1 2\n2 3\n", users=users)
+    assert network.declared.tolist() == [True, False, True, True]
+    assert network.attribute("country").tolist() == ["007", None, "NA", "NA"]
+    assert network.attribute("vip").tolist() == [False, None, True, False]
+    assert network.attribute("age").tolist() == [None, None, 30, 41]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"users": "id,team\n1,a\n1,b\n"}, "line 3: a second row for one id"),
+        ({"users": "id,team\nx,a\n"}, "no id in the users table"),
+        ({"users": "1,5\n2,6\n"}, "no header"),
+        ({"future": "8 9\n"}, "no id in the future edges"),
+        ({"columns": "source,time"}, "must name source and target"),
+    ],
+)
+def test_bad_companions_name_the_cause(read, options, message):
+    with pytest.raises(ValueError, match=message):
+        read("1 2\n2 3\n", **options)
+
+
+def test_limits_are_enforced(read, monkeypatch):
+    with pytest.raises(ValueError, match="1,000,000,000 users"):
+        read(
+            "%%MatrixMarket matrix coordinate pattern general\n1000000000 1000000000 1\n1 2\n",
+            "m.mtx",
+        )
+    with pytest.raises(ValueError, match="limit"):
+        contactrec.synthetic_network(10**9)
+    monkeypatch.setattr(limits, "MAX_EDGES", 100)
+    with pytest.raises(ValueError, match="rows of edges"):
+        read("1 2\n" * 101)
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
+    with pytest.raises(ValueError, match="more than 1,000 bytes"):
+        read(gzip.compress(b" " * 1001), "bomb.gz")
+
+
+def test_damaged_and_pickled_files_are_refused(read):
+    with pytest.raises(ValueError, match="damaged"):
+        read(gzip.compress(b"1 2\n" * 100)[:20], "cut.gz")
+    with pytest.raises(ValueError, match="not read"):
+        read(pickle.dumps(nx.path_graph(3)), "graph.gpickle")
+    for name in ("g.graphml", "g.gexf", "g.gml", "g.mtx", "g.net"):
+        with pytest.raises(ValueError, match=r"cannot read|no edges"):
+            read("<hello", name)
