@@ -3,6 +3,7 @@
 import logging
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ def available(names):
     return [name for name in names if name not in missing]
 
 
+@cache
 def setting(name):
     """The env's arguments for a network. Twitter's future has no follow-backs."""
     if name == "thesis":

@@ -124,9 +124,18 @@ def _score_each(
 def _best_reached(two_hop: TwoHop, state: State, kind: int, random: Random) -> int:
     graph, allowed = state.graph, state.turn.allowed
     explore(two_hop, graph, state.turn.user)
-    best = (0.0, -1, 0)
-    for contact in reached_contacts(two_hop):
-        value = score(two_hop, graph, kind, contact)
-        if value >= best[0] and allowed[contact]:
-            best = challenge(best, value, contact, random)
+    contacts, best, place = reached_contacts(two_hop), (0.0, -1, 0), 0
+    while True:
+        # This inner loop writes nothing, so the compiler can lift the structs' loads out of it.
+        while place < len(contacts) and not (
+            score(two_hop, graph, kind, contacts[np.uint32(place)]) >= best[0]
+            and allowed[contacts[np.uint32(place)]]
+        ):
+            place += 1
+        if place == len(contacts):
+            break
+        best = challenge(
+            best, score(two_hop, graph, kind, contacts[place]), contacts[place], random
+        )
+        place += 1
     return best[1] if best[0] > 0 else random_allowed(state.turn, graph, random)

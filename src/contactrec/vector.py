@@ -2,18 +2,19 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium as gym
 import numba
 import numpy as np
+from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from contactrec import simulation
 from contactrec.arguments import check_count
-from contactrec.compiled import Bools, Float32Table, Floats, Ints, Struct, kernel
+from contactrec.compiled import Bools, Float32Table, Floats, Ints, Struct, entry_point, kernel
 from contactrec.compiled.kernels import threaded
 from contactrec.compiled.structs import address, struct_at
 from contactrec.env import ContactRecEnv, Observation
@@ -63,6 +64,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self.single_action_space = self.envs[0].action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
+        self._n_actions = int(cast(Discrete, self.single_action_space).n)
         self._is_over = np.ones(num_envs, bool)
         self._has_begun = np.zeros(num_envs, bool)
         self._bind()
@@ -87,35 +89,22 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return self._observations(), self._infos(chosen)
 
     def step(self, actions: NDArray[Any]) -> tuple[Observation, Floats, Bools, Bools, Infos]:
-        batch, was_over = self._batch, self._is_over.copy()
-        if was_over.any() and not (
+        batch, first = self._batch, self.envs[0]
+        if np.count_nonzero(self._is_over) and not (
             self.autoreset_mode == AutoresetMode.NEXT_STEP and self._has_begun.all()
         ):
             raise gym.error.ResetNeeded("an episode is over or has not begun; call reset()")
+        self._take(actions)
         observations = np.empty(self._shape, np.float32)
         rows = observations.reshape(self.num_envs, -1)
-        batch.actions[:] = self._checked(actions)
-        if self.envs[0].episode.is_compiled and not self.render_mode:
-            (_step_all if self._n_threads > 1 else _step_part)(batch, rows, 0, self._n_threads)
+        if first.episode.is_compiled and not self.render_mode:
+            self._step_all(batch, rows, 0, self._n_threads)
             unfinished = (batch.outcomes > ACCEPTED).nonzero()[0]
         else:
             unfinished = self._step_one_by_one()
-
-        finals = {}
-        for number in unfinished:
-            env = self.envs[number]
-            env.follow_up(batch.outcomes[number] * (not was_over[number]))
-            self._is_over[number] = not env.episode.is_running
-        terminated = self._is_over & ~was_over
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and terminated.any():
-            finals = self._finals(terminated)
-        rewards = batch.rewards.copy()
-        for number in unfinished:
-            if was_over[number] or (finals and terminated[number]):
-                self._restart(number, None)
-            rows[number] = self.envs[number].episode.live.features.observation.ravel()
-        infos = self._infos(self._everyone) | finals
-        return observations, rewards, terminated, np.zeros(self.num_envs, bool), infos
+        terminated, truncated = np.zeros(self.num_envs, bool), np.zeros(self.num_envs, bool)
+        finals = self._finish(unfinished, rows, terminated) if len(unfinished) else {}
+        return observations, batch.rewards.copy(), terminated, truncated, self._infos() | finals
 
     def stagger(self) -> Observation:
         """After a reset, spread the copies evenly over an episode, and return their observations.
@@ -151,6 +140,9 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     def render(self) -> tuple[Any, ...]:
         return self.call("render")
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_step_all": None}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._bind()
@@ -173,20 +165,39 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             outcomes=np.zeros(n_envs, np.int64),
             users=np.zeros(n_envs, np.int64),
             contacts=np.zeros(n_envs, np.int64),
+            accepted=np.zeros(n_envs, bool),
         )
+        function = _step_parts if self._n_threads > 1 else _step_part
+        self._step_all = entry_point(function, self._batch, np.zeros((1, 1), np.float32), 0, 0)
 
     def _observations(self) -> Observation:
         return np.reshape([env.episode.live.features.observation for env in self.envs], self._shape)
 
-    def _checked(self, actions: NDArray[Any]) -> NDArray[Any]:
-        actions, n_actions = np.asarray(actions), self.envs[0].action_space.n  # type: ignore[attr-defined]
-        fits = actions.shape == (self.num_envs,) and actions.dtype.kind in "iu"
-        if not fits or (actions.astype(np.uint64) >= n_actions).any():
-            raise ValueError(
-                f"the actions {actions!r} are outside the space; "
-                f"give {self.num_envs} integers from 0 to {n_actions - 1}"
-            )
-        return actions
+    def _take(self, actions: NDArray[Any]) -> None:
+        actions, ours = np.asarray(actions), self._batch.actions
+        if actions.shape == ours.shape and actions.dtype.kind in "iu":
+            ours[:] = actions
+            if not np.count_nonzero(ours.view(np.uint64) >= self._n_actions):
+                return
+        raise ValueError(
+            f"the actions {actions!r} are outside the space; "
+            f"give {self.num_envs} integers from 0 to {self._n_actions - 1}"
+        )
+
+    def _finish(self, numbers: Ints, rows: Float32Table, terminated: Bools) -> Infos:
+        """Do Python's part of these copies' steps, and return any final infos."""
+        restarting = self._is_over.copy()
+        for number in numbers[~restarting[numbers]]:
+            self.envs[number].follow_up(self._batch.outcomes[number])
+            terminated[number] = self._is_over[number] = not self.envs[number].episode.is_running
+        finals = {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and terminated.any():
+            finals, restarting = self._finals(terminated), terminated
+        for number in numbers:
+            if restarting[number]:
+                self._restart(number, None)
+            rows[number] = self.envs[number].episode.live.features.observation.ravel()
+        return finals
 
     def _restart(self, number: int, seed: int | None) -> None:
         self.envs[number].reset(seed=seed)
@@ -195,11 +206,8 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
 
     def _record(self, number: int, user: int, contact: int, accepted: bool) -> None:
         batch = self._batch
-        batch.users[number], batch.contacts[number], batch.outcomes[number] = (
-            user,
-            contact,
-            accepted,
-        )
+        batch.users[number], batch.contacts[number] = user, contact
+        batch.accepted[number], batch.outcomes[number] = accepted, 0
 
     def _step_one_by_one(self) -> Ints:
         self._batch.rewards[:] = 0
@@ -210,16 +218,17 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             self._record(number, **info)
         return np.arange(self.num_envs)
 
-    def _infos(self, valid: Bools) -> Infos:
-        batch = self._batch
-        return {
-            "user": batch.users * valid,
-            "_user": valid.copy(),
-            "contact": batch.contacts * valid,
-            "_contact": valid.copy(),
-            "accepted": (batch.outcomes & valid).astype(bool),  # ACCEPTED is the lowest bit
-            "_accepted": valid.copy(),
+    def _infos(self, valid: Bools | None = None) -> Infos:
+        """Gymnasium's layout: each key has a mask, and is zero where that is false."""
+        batch, mask = self._batch, self._everyone if valid is None else valid
+        infos: Infos = {
+            "user": batch.users.copy(),
+            "contact": batch.contacts.copy(),
+            "accepted": batch.accepted.copy(),
         }
+        if valid is not None:
+            infos = {key: values * valid for key, values in infos.items()}
+        return infos | {"_user": mask.copy(), "_contact": mask.copy(), "_accepted": mask.copy()}
 
     def _finals(self, terminated: Bools) -> Infos:
         observations = np.full(self.num_envs, None, object)
@@ -243,10 +252,11 @@ class _Batch(Struct):
     outcomes: Ints
     users: Ints
     contacts: Ints
+    accepted: Bools
 
 
 @threaded
-def _step_all(batch: _Batch, observations: Float32Table, first: int, n_parts: int) -> None:
+def _step_parts(batch: _Batch, observations: Float32Table, first: int, n_parts: int) -> None:
     for part in numba.prange(first, n_parts):
         _step_part(batch, observations, part, n_parts)
 
@@ -262,7 +272,7 @@ def _step_part(batch: _Batch, observations: Float32Table, part: int, n_parts: in
         batch.users[number] = live.state.turn.user
         reward, outcome, contact, _ = simulation.step(live, batch.actions[number])
         batch.rewards[number], batch.outcomes[number] = reward, outcome
-        batch.contacts[number] = contact
+        batch.contacts[number], batch.accepted[number] = contact, outcome & ACCEPTED
         source, target = live.features.observation.reshape(-1), observations[number]
         for place in range(len(source)):
             target[place] = source[place]
