@@ -30,8 +30,6 @@ def available(names):
 @cache
 def setting(name):
     """The env's arguments for a network. Twitter's future has no follow-backs."""
-    if name == "thesis":
-        return {"network": contactrec.synthetic_network(10_000, 574_049, n_future=98_519)}
     if name not in FILES:
         return {"network": contactrec.load_network(name)}
     network = contactrec.read_network(*(DATA / file for file in FILES[name]))

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import gymnasium as gym
 import pandas as pd
-from common import available, print_table, setting
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
 import contactrec
 import contactrec_agents
+from common import available, print_table, setting
 from contactrec.experiments.agents import CLASSIC_AGENTS
 from contactrec.experiments.compare import margin
 

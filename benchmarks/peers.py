@@ -159,7 +159,7 @@ def _sparse_top_1(links, arcs, barred, weights, is_jaccard):
 
 def thompson():
     """Choices and updates at 10,000 arms, in rounds 1 and 301 of a run at the thesis's size."""
-    environment = make(candidates=None, rounds=1000, split="test", **setting("thesis"))
+    environment = make(candidates=None, rounds=1000, split="test", **setting("synthetic-thesis"))
     core, agent, rng = (
         environment.unwrapped,
         contactrec_agents.make("thompson"),
@@ -208,7 +208,7 @@ def distances():
 
 
 def walks():
-    """Ten walks of 80 from each user of Twitter. PecanPy's compilation and id look-ups are left out."""
+    """Ten walks of 80 from each user of Twitter, without PecanPy's compiling and id look-ups."""
     # PecanPy annotates its arrays with nptyping, which cannot be imported under NumPy 2.
     sys.modules["nptyping"] = mock.MagicMock(Bool=bool, UInt32=int)
     from pecanpy import pecanpy

@@ -55,7 +55,7 @@ def steps():
 
 
 def agents():
-    """A step is act, env.step and update. Embeddings are fitted briefly: that sets no step's cost."""
+    """A step is act, env.step and update. Embeddings get short walks; no step depends on it."""
 
     def per_step(n_users, name):
         agent = contactrec_agents.make(
@@ -177,7 +177,9 @@ def _load_and_step(path):
 
 
 def _thousand_rounds(name):
-    env = gym.make("ContactRec-v0", split="test", candidates=None, rounds=1000, **setting("thesis"))
+    env = gym.make(
+        "ContactRec-v0", split="test", candidates=None, rounds=1000, **setting("synthetic-thesis")
+    )
     started = time.perf_counter()
     result = contactrec.evaluate(contactrec_agents.make(name), env)
     return f"{result.steps:,}", f"{time.perf_counter() - started:.0f}", _peak()

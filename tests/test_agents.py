@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 from itertools import product
 
@@ -162,3 +163,21 @@ def test_thompson_chooses_as_if_it_drew_every_arm(a0, b0, tries, threshold):
 def test_bad_names_and_options_name_the_fix(name, message):
     with pytest.raises(ValueError, match=message):
         contactrec_agents.make(name)
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("name", NEIGHBOURHOOD)
+@pytest.mark.parametrize(
+    "sides", [("und", "in", "und"), ("out", "out", "in"), ("in", "und", "out")]
+)
+def test_kept_lists_always_give_the_best_contact_in_long_episodes(name, sides, directed):
+    network = random_network(0, directed, n_users=120, n_past=900, n_future=400)
+    env = started(network, candidates=None, rounds=100, growth=0.01)
+    agent = ready(name, env, user_side=sides[0], contact_side=sides[1], common_side=sides[2])
+    checker = pickle.loads(pickle.dumps(agent))
+    checker.reset(env, 0)
+    for _ in range(9000):
+        allowed, contact = offered(env).astype(np.int32), agent.act(None)
+        scores = checker.scores(env.user, allowed)
+        assert scores[allowed == contact].item() >= scores.max() * (1 - 1e-9)
+        env.step(contact)

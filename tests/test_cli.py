@@ -46,12 +46,12 @@ def test_train_then_compare(run):
     assert "m.zip" in run(line).stdout
 
 
-def test_recommend_writes_lists_in_the_users_own_ids(run):
+def test_recommend_writes_lists_in_the_users_own_ids(run, tmp_path):
     run(
-        "recommend --network edges.csv --undirected --agent popularity -k 2 --user Napoleon --user 007"
+        "recommend --network edges.csv --undirected --agent popularity -k 2 "
+        "--user Napoleon --user 007"
     )
-    with open("recommendations.csv") as file:  # noqa: PTH123
-        rows = file.read().splitlines()
+    rows = (tmp_path / "recommendations.csv").read_text().splitlines()
     assert rows[1:3] == ['"Napoleon",1,"\'=Valjean"', '"Napoleon",2,"Gavroche"']
     assert rows[3].startswith('"007",1,')
     assert "already exists" in run("recommend").stderr

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from contactrec.arguments import check_names, check_range
-from contactrec.compiled import Floats, Int32s, kernel
+from contactrec.compiled import Bound, Floats, Int32s, kernel
 from contactrec.compiled.random import Random
 from contactrec.graph import scores as kinds
 from contactrec.graph.adjacency import IN, SIDES, Adjacency, neighbours
@@ -14,6 +14,9 @@ from contactrec.state import State
 from contactrec.turns import random_allowed
 from contactrec_agents.base import ScoringAgent
 from contactrec_agents.choosing import challenge
+from contactrec_agents.lookahead import Lookahead, next_best
+
+_LONG_EPISODE = 30  # rounds; in shorter ones the graph changes too fast for lists to pay
 
 
 class NeighbourhoodAgent(ScoringAgent):
@@ -43,6 +46,11 @@ class NeighbourhoodAgent(ScoringAgent):
         two_hop = self._two_hop = TwoHop.for_users(self.env.graph.n_users)
         two_hop.user_side, two_hop.contact_side, two_hop.common_side = self.sides
         two_hop.smoothing = self.smoothing
+        self._choose = Bound(_best_reached, (two_hop, self._state, self.kind, self._random))
+        # BM25's scores all move with the mean degree, so none can be kept.
+        if self.env.rounds >= _LONG_EPISODE and self._picks_one_of_all and self.kind != kinds.BM25:
+            ahead = Lookahead.of(two_hop, self.kind, self._random, int(self.rng.integers(2**63)))
+            self._choose = Bound(next_best, (ahead, self._state))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         values = np.empty(len(contacts))
@@ -50,7 +58,7 @@ class NeighbourhoodAgent(ScoringAgent):
         return values
 
     def best_of_all(self, user: int) -> int:
-        return _best_reached(self._two_hop, self._state, self.kind, self._random)
+        return int(self._choose())
 
 
 class MostCommonNeighbours(NeighbourhoodAgent):
@@ -104,8 +112,8 @@ class FollowsBackFirst(AdamicAdar):
         return values + is_follower * (values.max(initial=0) + 1)
 
     def best_of_all(self, user: int) -> int:
-        followers = neighbours(self._state.graph, user, IN)
-        followers = followers[self._state.turn.allowed[followers]].view(np.int32)
+        followers = neighbours(self._state.graph, user, IN).view(np.int32)
+        followers = followers[self._state.turn.allowed[followers]]
         if not len(followers):
             return super().best_of_all(user)
         return int(followers[self.choose(super().scores(user, followers))])

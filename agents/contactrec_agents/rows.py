@@ -36,7 +36,7 @@ class RowAgent(ScoringAgent):
 
     def row_of(self, contact: int) -> Observation:
         """The row that `contact` had at the latest `act`."""
-        return np.asarray(self._rows[self._contacts.tolist().index(contact)])
+        return self._rows[self._contacts.tolist().index(contact)]
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
         contacts, rows = self.env.preview(user)

@@ -180,7 +180,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
             raise gym.error.ResetNeeded("the episode is over or has not begun; call env.reset()")
         if self.slate:
             return self._step_slate(action)
-        reward, outcome, contact, self.user = self._step(self._live, self._checked(action))
+        reward, outcome, contact, self.user = self._step(self._checked(action))
         if outcome > ACCEPTED:
             self.follow_up(outcome)
         accepted = outcome & ACCEPTED > 0
@@ -250,9 +250,6 @@ class ContactRecEnv(gym.Env[Observation, Any]):
             from contactrec.render import close_window
 
             close_window()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in vars(self).keys() - {"_step", "_observation"}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

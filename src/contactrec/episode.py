@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from contactrec import simulation
 from contactrec.acceptance import UserModel
-from contactrec.compiled import Indices, entry_point
+from contactrec.compiled import Bound, Indices
 from contactrec.deltas import Deltas
 from contactrec.graph import Graph
 from contactrec.growth import grow
@@ -19,7 +19,7 @@ from contactrec.shortlist import Retriever, Shortlist
 from contactrec.simulation import ACCEPTED, BY_REPLAY, FINISHED, NEEDS_ROOM, NEW_ROUND, Simulation
 from contactrec.turns import focus
 
-Stepper = Callable[[Simulation, int], tuple[float, int, int, int]]
+Stepper = Callable[[int], tuple[float, int, int, int]]
 
 
 class Episode:
@@ -58,7 +58,7 @@ class Episode:
 
     def stepper(self) -> Stepper:
         """The quickest function that takes a step. Pass its outcome to `follow_up`."""
-        return entry_point(simulation.step, self.live, 0) if self.is_compiled else self._step
+        return Bound(simulation.step, (self.live,), (0,)) if self.is_compiled else self._step
 
     def follow_up(self, outcome: int) -> None:
         """Do what the bits of a step's outcome ask for."""
@@ -120,8 +120,8 @@ class Episode:
             found = self._retriever(self.graph, self.live.state.turn.user)
             shortlist.given = _checked_indices(found, self.graph.n_users)
 
-    def _step(self, live: Simulation, action: int) -> tuple[float, int, int, int]:
-        turn = live.state.turn
+    def _step(self, action: int) -> tuple[float, int, int, int]:
+        turn = self.live.state.turn
         reward, accepted, contact = self.recommend(action, turn.user)
         return reward, self.next_user() | ACCEPTED * accepted, contact, turn.user
 

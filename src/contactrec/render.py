@@ -94,7 +94,8 @@ def _draw(
         axes.annotate("", (1.9, 0), (0, 0), arrowprops={"arrowstyle": "-|>", **arrow})
     users = list(places)
     axes.scatter(
-        *np.transpose([*places.values()]),
+        [x for x, _ in places.values()],
+        [y for _, y in places.values()],
         s=[420 if one in (user, contact) else 130 for one in users],
         c=colormaps["Set3"](graph.community[users] % 12),
         edgecolors="0.3",

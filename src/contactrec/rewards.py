@@ -111,7 +111,7 @@ def parse_reward(
     if not terms:
         raise ValueError("reward= is empty; give a weight to at least one reward")
     weights = np.zeros(len(BUILT_IN_REWARDS))
-    functions = []
+    functions: list[tuple[RewardFunction, float]] = []
     for term, weight in terms.items():
         if not isinstance(weight, Real) or not math.isfinite(weight):
             raise ValueError(

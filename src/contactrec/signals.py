@@ -2,8 +2,10 @@
 
 import math
 from enum import Enum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from contactrec.compiled import Float32Table, Floats, Struct, frozen, inline, kernel
 from contactrec.compiled.lists import items
@@ -166,7 +168,7 @@ def _add_hits(tally: Tally, feedback: Feedback, peer: int, weight: float) -> Non
 def _profile(split: Split, n_users: int, directed: bool) -> Float32Table:
     past = split.past
     firsts = Events(past.source, past.target, past.time)[past.first_contacts()]
-    columns = []
+    columns: list[NDArray[Any]] = []
     for events in (past, firsts):
         amounts = faded(events, RECENT)
         sent, received = (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from contactrec.compiled import Bools, Bytes, Indices, Struct, inline, kernel
+from contactrec.compiled import Bools, Bytes, Indices, Struct, frozen, inline, kernel
 from contactrec.compiled.lists import Lists, items
 from contactrec.compiled.random import Random, below, shuffle
 from contactrec.graph.adjacency import (
@@ -31,6 +31,7 @@ class Turn(Struct):
     rounds: int
     reciprocal: bool
     tried: Lists
+    is_present: Bools
     allowed: Bools
     relation: Bytes
     n_allowed: int = 0
@@ -50,6 +51,7 @@ class Turn(Struct):
             rounds=rounds,
             reciprocal=reciprocal,
             tried=Lists.with_sizes(np.zeros(n_users, np.int32)),
+            is_present=frozen(allowed.copy()),
             allowed=allowed,
             relation=np.zeros(n_users, np.uint8),
         )
@@ -108,7 +110,12 @@ def random_among(turn: Turn, contacts: Indices, random: Random) -> int:
 
 @inline
 def _release(turn: Turn, graph: Adjacency) -> None:
-    _set_barred(turn, graph, True)
+    allowed, is_present = turn.allowed, turn.is_present
+    if len(graph.present) - turn.n_allowed > len(allowed) // 64:
+        for user in range(len(allowed)):  # a vectorised copy beats so many single writes
+            allowed[user] = is_present[user]
+    else:
+        _set_barred(turn, graph, True)
     clear_relations(graph, turn.user, turn.relation)
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from contactrec import simulation
 from contactrec.arguments import check_count
-from contactrec.compiled import Bools, Float32Table, Floats, Ints, Struct, entry_point, kernel
+from contactrec.compiled import Bools, Bound, Float32Table, Floats, Ints, Struct, kernel
 from contactrec.compiled.kernels import threaded
 from contactrec.compiled.structs import address, struct_at
 from contactrec.env import ContactRecEnv, Observation
@@ -84,7 +84,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             raise ValueError(
                 f"give one seed and one reset_mask entry for each of {self.num_envs} envs"
             )
-        for number in np.flatnonzero(chosen):
+        for number in np.flatnonzero(chosen).tolist():
             self._restart(number, seeds[number])
         return self._observations(), self._infos(chosen)
 
@@ -98,7 +98,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         observations = np.empty(self._shape, np.float32)
         rows = observations.reshape(self.num_envs, -1)
         if first.episode.is_compiled and not self.render_mode:
-            self._step_all(batch, rows, 0, self._n_threads)
+            self._step_all(rows, 0, self._n_threads)
             unfinished = (batch.outcomes > ACCEPTED).nonzero()[0]
         else:
             unfinished = self._step_one_by_one()
@@ -140,9 +140,6 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     def render(self) -> tuple[Any, ...]:
         return self.call("render")
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_step_all": None}
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._bind()
@@ -168,7 +165,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             accepted=np.zeros(n_envs, bool),
         )
         function = _step_parts if self._n_threads > 1 else _step_part
-        self._step_all = entry_point(function, self._batch, np.zeros((1, 1), np.float32), 0, 0)
+        self._step_all = Bound(function, (self._batch,), (np.zeros((1, 1), np.float32), 0, 0))
 
     def _observations(self) -> Observation:
         return np.reshape([env.episode.live.features.observation for env in self.envs], self._shape)
@@ -211,7 +208,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
 
     def _step_one_by_one(self) -> Ints:
         self._batch.rewards[:] = 0
-        for number in np.flatnonzero(~self._is_over):
+        for number in np.flatnonzero(~self._is_over).tolist():
             _, self._batch.rewards[number], *_, info = self.envs[number].step(
                 self._batch.actions[number]
             )

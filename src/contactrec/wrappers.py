@@ -38,7 +38,7 @@ class GraphObservation(
         self._n_edges = -1
         return self.observation(observation), info
 
-    def observation(self, observation: Observation) -> GraphInstance:
+    def observation(self, observation: Any) -> GraphInstance:
         env, graph = self._env, self._env.graph
         if graph.n_edges != self._n_edges:
             self._list_edges()

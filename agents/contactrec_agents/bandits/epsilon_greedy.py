@@ -3,7 +3,7 @@
 import numpy as np
 
 from contactrec.arguments import check_range
-from contactrec.compiled import Floats, Int32s, Struct, kernel
+from contactrec.compiled import Bound, Floats, Int32s, Struct, kernel
 from contactrec.compiled.random import Random, uniform
 from contactrec.compiled.ranking import Ranking, rerank
 from contactrec.state import State
@@ -25,6 +25,8 @@ class EpsilonGreedy(ScoringAgent):
         totals, tries = np.zeros((2, self.env.graph.n_users))
         by_mean = Ranking.of(self._state.graph.present, totals)
         self._arms = _Arms(totals=totals, tries=tries, by_mean=by_mean)
+        self._choose = Bound(_choose, (self._arms, self._state, self.epsilon, self._random))
+        self._learn = Bound(_learn, (self._arms,), (0, 0.0))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         if self.rng.random() < self.epsilon:
@@ -33,10 +35,10 @@ class EpsilonGreedy(ScoringAgent):
         return ranking.keys.take(ranking.rank.take(contacts))
 
     def best_of_all(self, user: int) -> int:
-        return _choose(self._arms, self._state, self.epsilon, self._random)
+        return int(self._choose())
 
     def update(self, user: int, contact: int, reward: float) -> None:
-        _learn(self._arms, self.arm(contact), float(reward))
+        self._learn(self.arm(contact), reward)
 
 
 class _Arms(Struct):

@@ -42,7 +42,7 @@ class LinUCB(_LinearBandit):
     def score_rows(self, rows: Observation) -> Floats:
         values = rows.astype(np.float64)
         variances = np.vecdot(values @ self._model.covariance, values)
-        return np.asarray(values @ self._model.weights + self.alpha * np.sqrt(variances))
+        return values @ self._model.weights + self.alpha * np.sqrt(variances)
 
 
 class LinearThompson(_LinearBandit):
@@ -60,7 +60,7 @@ class LinearThompson(_LinearBandit):
             self._spread = self.alpha * np.linalg.cholesky(self._model.covariance)
             self._refactor_at = self._n_updates + _REFACTOR_EVERY
         noise = self._spread @ self.rng.standard_normal(len(self._spread))
-        return np.asarray(rows @ (self._model.weights + noise))
+        return rows @ (self._model.weights + noise)
 
 
 class _Ridge(Struct):

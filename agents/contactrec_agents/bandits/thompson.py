@@ -3,7 +3,7 @@
 import numpy as np
 
 from contactrec.arguments import check_range
-from contactrec.compiled import Floats, Int32s
+from contactrec.compiled import Bound, Floats, Int32s
 from contactrec_agents.bandits.beta_arms import BetaArms, draw_each, largest_draw, learn, retune
 from contactrec_agents.base import ScoringAgent
 
@@ -20,6 +20,8 @@ class Thompson(ScoringAgent):
     def prepare(self) -> None:
         present, n_users = self._state.graph.present, self.env.graph.n_users
         self._arms = BetaArms.of(present, np.full(n_users, self.a0), np.full(n_users, self.b0))
+        self._choose = Bound(largest_draw, (self._arms, self._state.turn, self._random))
+        self._learn = Bound(learn, (self._arms,), (0, 0.0))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         draws = np.empty(len(contacts))
@@ -27,10 +29,9 @@ class Thompson(ScoringAgent):
         return draws
 
     def best_of_all(self, user: int) -> int:
-        turn = self._state.turn
-        while (arm := largest_draw(self._arms, turn, self._random)) < 0:
-            retune(self._arms, turn)
+        while (arm := int(self._choose())) < 0:
+            retune(self._arms, self._state.turn)
         return arm
 
     def update(self, user: int, contact: int, reward: float) -> None:
-        learn(self._arms, self.arm(contact), float(reward))
+        self._learn(self.arm(contact), reward)

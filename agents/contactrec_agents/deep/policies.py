@@ -54,6 +54,9 @@ class _ActorAndCritic(nn.Module):
 
 
 class _ScoresAsLogits:
+    mlp_extractor: Any
+    action_net: Any
+
     def _build(self: Any, lr_schedule: Schedule) -> None:
         hidden = self.net_arch["pi"] if isinstance(self.net_arch, dict) else self.net_arch
         self.mlp_extractor = _ActorAndCritic(self.observation_space.shape, hidden)

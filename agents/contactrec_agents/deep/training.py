@@ -62,7 +62,7 @@ def train(
     """
     steps, checkpoints = check_count("steps", steps), check_count("checkpoints", checkpoints)
     path = None if out is None else _free_path(Path(out))
-    options = (
+    options: dict[str, Any] = (
         rich_layout(reward) | env_options | {"network": load_network(network), "reward": reward}
     )
     model = build_model(

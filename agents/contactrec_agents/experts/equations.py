@@ -31,7 +31,7 @@ def trust_thresholds(trust: Matrix) -> Floats:
     pairs = np.column_stack([entries.row, entries.data.round(12)])[entries.data > 0]
     rows, values = np.unique(pairs, axis=0).T
     counts, totals = (np.bincount(rows.astype(int), w, trust.shape[0]) for w in (None, values))
-    return np.asarray(totals / np.maximum(counts, 1))
+    return totals / np.maximum(counts, 1)
 
 
 def plain_profile_index(
@@ -58,7 +58,7 @@ def activity(authors: np.ndarray, ages: Floats, n_users: int, theta: float) -> F
 
 def decay(ages: Floats, theta: float) -> Floats:
     """(9) What a post still counts for after some days."""
-    return np.asarray((1 + theta) ** -ages)
+    return (1 + theta) ** -ages
 
 
 def influence(followers: Floats, reposts: Floats, comments: Floats) -> Floats:
@@ -69,12 +69,12 @@ def influence(followers: Floats, reposts: Floats, comments: Floats) -> Floats:
 
 def min_max(values: Floats) -> Floats:
     """(11*) Scaled to [0, 1]; all zero if they are constant."""
-    return np.asarray((values - values.min()) / (np.ptp(values) or 1))
+    return (values - values.min()) / (np.ptp(values) or 1)
 
 
 def authority(*parts: Floats) -> Floats:
     """(12*) The mean of the scaled profile index, activity and influence."""
-    return np.asarray(np.mean([min_max(part) for part in parts], axis=0))
+    return np.mean([min_max(part) for part in parts], axis=0)
 
 
 def interest_vectors(counts: Matrix, n_documents: int) -> Matrix:

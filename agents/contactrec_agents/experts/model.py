@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ class ExpertModel:
 
     def trust_community(self, user: int) -> Int32s:
         """The friends whom `user` trusts: the paper's first set."""
-        return np.asarray(self.trusted[[user]].indices)
+        return self.trusted[[user]].indices
 
     def scores(self, user: int) -> tuple[Int32s, Floats]:
         """The trusted users and the experts, with a score for each.
@@ -177,6 +178,9 @@ def _authority_parts(
         stated = data["users"].dropna(subset="followers")
         followers[stated["user"]] = stated["followers"]
         profile = [_profile_index(data["users"], n_users, tokeniser)[present]]
+    active: Any
+    reposts: Any
+    comments: Any
     if "posts" in data:
         ages = _ages(data["posts"])
         is_kept = ~(data["posts"]["comments"] < min_comments).to_numpy()
@@ -210,6 +214,8 @@ def _profile_index(users: pd.DataFrame, n_users: int, tokeniser: Tokeniser) -> F
     totals = np.bincount(owners, weights[kinds[owners], used] if len(used) else None, len(users))
     mean_weight = totals / np.maximum(has_word.sum(axis=1), 1)
     index = np.zeros(n_users)
-    is_vip = (users["vip"] > 0).to_numpy(float)
-    index[users["user"]] = equations.profile_index(is_verified.to_numpy(float), is_vip, mean_weight)
+    is_vip = (users["vip"] > 0).to_numpy().astype(float)
+    index[users["user"]] = equations.profile_index(
+        is_verified.to_numpy().astype(float), is_vip, mean_weight
+    )
     return index

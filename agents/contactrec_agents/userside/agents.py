@@ -59,9 +59,8 @@ class UserSideAgent(ScoringAgent):
     def prepare(self) -> None:
         graph = self.env.graph
         self.provider.reset(self.env, int(self.rng.integers(2**63)))
-        self._groups = graph.group
-        if self._groups is None:
-            self._groups = np.where(graph.community < 0, -1, low_degree(graph.adjacency))
+        halves = np.where(graph.community < 0, -1, low_degree(graph.adjacency))
+        self._groups = halves if graph.group is None else graph.group
         sizes = np.bincount(self._groups[graph.present]).tolist()
         self._quota = max(self.k // len(sizes), 1) if self.quota is None else self.quota
         check_quotas([self._quota] * len(sizes), sizes, self.k)
@@ -84,7 +83,7 @@ class UserSideAgent(ScoringAgent):
         _, ranks = np.unique(self.provider.scores(user, contacts), return_inverse=True)
         pending, bonus = self._pending(user), np.zeros(self.env.graph.n_users)
         bonus[pending] = len(contacts) * np.arange(len(pending), 0, -1)
-        return np.asarray(ranks + bonus[contacts])
+        return ranks + bonus[contacts]
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
         contacts = self._new_list(user)

@@ -3,9 +3,10 @@
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from contactrec.compiled import Floats
 from contactrec.selection import top_k
@@ -67,7 +68,8 @@ def private_rank(
     table = np.asarray(pages)
     weights = rank_weights(table.shape[1]) * (table >= 0)
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-    mass, total = np.zeros((2, len(table)))
+    mass: NDArray[Any] = np.zeros(len(table))
+    total = np.zeros(len(table))
     mass[source] = 1 - damping
     for _ in range(10 + 1):
         total += mass

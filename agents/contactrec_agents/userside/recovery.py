@@ -70,7 +70,7 @@ def _eigenmap(pages: IntTable, dimensions: int, rng: np.random.Generator) -> Flo
     shrink = diags_array(np.maximum(both_ways.sum(axis=1), 1) ** -0.5)
     normalised = shrink @ both_ways @ shrink
     _, vectors = eigsh(normalised, dimensions + 1, which="LA", v0=rng.random(len(pages)))
-    points = shrink @ vectors[:, :-1]  # the last is constant
+    points = np.asarray(shrink @ vectors[:, :-1])  # the last is constant
     # Spread the points until neighbours are about one unit apart, well above the margin.
     spacing = np.linalg.norm(points[owners] - points[pages[owners, ranks]], axis=1).mean()
     return np.ascontiguousarray(points / max(spacing, 1e-12))

@@ -65,9 +65,7 @@ class LogisticUsers:
         return cls(fit_logistic(found.terms, found.formed, found.weights), network.n_users)
 
     def chances(self, terms: FloatTable) -> Floats:
-        return np.asarray(
-            1 / (1 + np.exp(-(terms @ self.coefficients[:-1] + self.coefficients[-1])))
-        )
+        return 1 / (1 + np.exp(-(terms @ self.coefficients[:-1] + self.coefficients[-1])))
 
     def __call__(self, graph: Graph, user: int, contact: int) -> float:
         _describe(self._two_hop, graph.adjacency, user, np.array([contact], np.int32), self._terms)

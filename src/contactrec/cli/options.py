@@ -95,7 +95,8 @@ def parse_reward(text: str) -> Any:
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
     """Spread dataclass parameters into options, and report bad input without a traceback."""
-    parameters, groups = [], {}
+    parameters: list[inspect.Parameter] = []
+    groups = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if is_dataclass(parameter.annotation):
             fields = inspect.signature(parameter.annotation).parameters  # type: ignore[arg-type]

@@ -1,6 +1,6 @@
 """Building blocks for numba kernels. Nothing here knows about social networks."""
 
-from contactrec.compiled.kernels import entry_point, inline, kernel
+from contactrec.compiled.kernels import Bound, inline, kernel
 from contactrec.compiled.structs import (
     Bools,
     Bytes,
@@ -18,6 +18,7 @@ from contactrec.compiled.structs import (
 
 __all__ = [
     "Bools",
+    "Bound",
     "Bytes",
     "Float32Table",
     "Float32s",
@@ -28,7 +29,6 @@ __all__ = [
     "IntTable",
     "Ints",
     "Struct",
-    "entry_point",
     "frozen",
     "inline",
     "kernel",

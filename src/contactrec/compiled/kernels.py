@@ -2,10 +2,11 @@
 
 import functools
 import hashlib
+import importlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numba
 
@@ -27,13 +28,24 @@ def threaded(function: Function) -> Function:
     return _compile(function, parallel=True)
 
 
-def entry_point(function: Function, *example_arguments: object) -> Function:
-    """The machine code of a kernel, without numba's look-up of argument types on every call.
+class Bound(functools.partial[Any]):
+    """A kernel with its first arguments fixed, without numba's look-up of types on every call.
 
-    The result must only be given arguments of the same types as the examples.
+    The other arguments must have the types of `examples`.
     """
-    signature = tuple(numba.typeof(argument) for argument in example_arguments)
-    return cast(Function, cast(Any, function).compile(signature))
+
+    def __new__(cls, function: Any, fixed: tuple[Any, ...], examples: tuple[Any, ...] = ()) -> Self:
+        signature = tuple(numba.typeof(argument) for argument in (*fixed, *examples))
+        bound = super().__new__(cls, function.compile(signature), *fixed)
+        vars(bound)["recipe"] = (function.__module__, function.__name__, fixed, examples)
+        return bound
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _bind_by_name, vars(self)["recipe"]
+
+
+def _bind_by_name(module: str, name: str, *arguments: Any) -> Bound:
+    return Bound(getattr(importlib.import_module(module), name), *arguments)
 
 
 def _compile(function: Function, *, forceinline: bool = False, parallel: bool = False) -> Function:

@@ -134,7 +134,7 @@ def margin(values: "pd.Series[Any]") -> float:
     """Half the width of Student's 95% interval for the mean; NaN for a single value."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(len(values) - 1, 0.975) * values.sem())  # type: ignore[operator]
+    return float(stdtrit(len(values) - 1, 0.975) * values.std() / len(values) ** 0.5)
 
 
 def seed_list(seeds: int | Iterable[int]) -> list[int]:

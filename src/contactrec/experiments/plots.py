@@ -39,7 +39,7 @@ def totals(table: pd.DataFrame) -> Figure:
     figure = Figure((10, 1.3 + 0.32 * len(table)), layout="constrained")
     places = np.arange(len(table))
     for axes, name in zip(figure.subplots(1, 2, sharey=True), ("reward", "accepted"), strict=True):
-        colours = [_colour(place) for place in places]
+        colours = [_colour(place) for place in range(len(table))]
         bars = axes.barh(places, table[name], xerr=table[f"{name}-ci"].fillna(0), color=colours)
         axes.bar_label(bars, fmt="{:,.0f}", padding=4, size=9)
         axes.set_yticks(places, map(_literal, table["agent"]))

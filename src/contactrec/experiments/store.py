@@ -78,11 +78,9 @@ def atomically(path: Path) -> Iterator[Path]:
 
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
     """Text is quoted, and gets a leading ' where a spreadsheet would take it for a formula."""
-    text = table.select_dtypes(exclude="number").replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    safe = table.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
     with atomically(path) as draft:
-        table.assign(**text.to_dict("series")).to_csv(  # type: ignore[misc]
-            draft, index=False, quoting=csv.QUOTE_NONNUMERIC
-        )
+        safe.to_csv(draft, index=False, quoting=csv.QUOTE_NONNUMERIC)
 
 
 def _plain(value: object, opaque: list[object]) -> object:

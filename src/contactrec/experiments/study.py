@@ -126,7 +126,7 @@ def _execute(study: Study, number: int, run: Run) -> Finished:
     history = evaluate(agent, env, run.seed, every=study.every, metrics=study.metrics).history
     mode = "whole network" if env.candidates is None else f"shortlist of {len(env.candidates)}"
     label = run.label + " (ceiling)" * getattr(agent, "is_ceiling", False)
-    values = (label, mode, run.objective, run.seed)
+    values: tuple[Any, ...] = (label, mode, run.objective, run.seed)
     for position, (column, value) in enumerate(zip(RUN_COLUMNS, values, strict=True)):
         history.insert(position, column, value)
     return number, history

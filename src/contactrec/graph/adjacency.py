@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from contactrec.compiled import Bytes, Indices, Int32s, Ints, Struct, frozen, inline, kernel
+from contactrec.compiled import (
+    Bytes,
+    Indices,
+    Int32s,
+    Ints,
+    IntTable,
+    Struct,
+    frozen,
+    inline,
+    kernel,
+)
 from contactrec.compiled.instructions import prefetch
 from contactrec.compiled.lists import Lists, append, items
 from contactrec.network.events import Events
@@ -10,6 +20,7 @@ from contactrec.network.events import Events
 # The sides of a neighbourhood, also used as bit flags.
 OUT, IN, UND = 1, 2, 3
 SIDES = {"out": OUT, "in": IN, "und": UND}
+_N_LATEST = 1024
 
 
 class Adjacency(Struct):
@@ -26,6 +37,7 @@ class Adjacency(Struct):
     out_degree: Int32s
     in_degree: Int32s
     n_edges: int
+    latest: IntTable  # a ring of the edges added last
 
     @classmethod
     def of(cls, edges: Events, present: Indices, n_users: int, directed: bool) -> "Adjacency":
@@ -50,6 +62,7 @@ class Adjacency(Struct):
             out_degree=out_degree if directed else links.size.copy(),
             in_degree=in_degree if directed else links.size.copy(),
             n_edges=len(edges),
+            latest=np.zeros((_N_LATEST, 2), np.int64),
         )
 
     def edges(self) -> Events:
@@ -124,6 +137,8 @@ def overlaps(relation: Bytes, others: Indices) -> tuple[int, int]:
 def add_edge(graph: Adjacency, user: int, contact: int, follows_back: bool) -> None:
     """Add an edge that the graph lacks. `follows_back` says whether its reverse is there."""
     links = graph.links
+    slot = graph.latest[graph.n_edges % _N_LATEST]
+    slot[0], slot[1] = user, contact
     graph.n_edges += 1
     if not follows_back:
         append(links, user, contact)
@@ -140,6 +155,12 @@ def add_edge(graph: Adjacency, user: int, contact: int, follows_back: bool) -> N
         _swap(own, graph.out_degree[user], len(own) - 1 - graph.in_degree[user])
     graph.out_degree[user] += 1
     graph.in_degree[contact] += 1
+
+
+@inline
+def latest_edge(graph: Adjacency, number: int) -> tuple[int, int]:
+    """The edge that was added when the graph had `number`. It must still be in `latest`."""
+    return graph.latest[number % _N_LATEST, 0], graph.latest[number % _N_LATEST, 1]
 
 
 @inline

@@ -65,7 +65,7 @@ def faded(events: Events, half_life: float) -> Floats:
     if events.time is None:
         return amounts
     age = 1 - np.searchsorted(events.time, events.time, side="right") / len(events)
-    return np.asarray(amounts * 0.5 ** (age / half_life))
+    return amounts * 0.5 ** (age / half_life)
 
 
 @inline

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from contactrec.compiled import Indices, IntTable, Struct, inline, kernel
-from contactrec.compiled.instructions import LANES, add_to_row
+from contactrec.compiled import Bytes, Indices, IntTable, Struct, inline, kernel
+from contactrec.compiled.instructions import LANES, Row, add_to_row
 from contactrec.graph.adjacency import (
     IN,
     OUT,
@@ -56,31 +56,52 @@ class TwoHop(Struct):
 def explore(two_hop: TwoHop, graph: Adjacency, user: int) -> None:
     """Replace the sums with those for `user`."""
     sums, reached = two_hop.sums, two_hop.reached
-    for contact in reached_contacts(two_hop):
-        for lane in range(LANES):
-            sums[contact, lane] = 0
+    _clear(two_hop)
     n_reached = 0
     commons = neighbours(graph, user, two_hop.user_side)
     prefetch_neighbours(graph, commons)
     n_out = 0 if two_hop.user_side == IN else graph.out_degree[user]
     first_in = len(commons) - (0 if two_hop.user_side == OUT else graph.in_degree[user])
     for place, common in enumerate(commons):
-        size = degree(graph, common, two_hop.common_side) + two_hop.smoothing
-        if two_hop.weighs_by_idf:
-            log_weight = math.log((len(graph.present) - size + 0.5) / (size + 0.5))
-        else:
-            log_weight = 1 / math.log(max(size, 2.0))
-        terms = (
-            1,
-            int(_UNIT * log_weight),
-            int(_UNIT / max(size, 1.0)),
-            int(place < n_out) + (int(place >= first_in) << 32),
-        )
+        terms = _terms(two_hop, graph, common, OUT * (place < n_out) + IN * (place >= first_in))
         for contact in neighbours(graph, common, opposite(two_hop.contact_side)):
             reached[np.uint32(n_reached)] = contact  # kept only if new; a branch would be slower
             n_reached += sums[contact, _COMMON] == 0
             add_to_row(sums, contact, terms)
     two_hop.user, two_hop.n_reached = user, n_reached
+
+
+@inline
+def explore_pair(
+    two_hop: TwoHop, graph: Adjacency, relation: Bytes, user: int, contact: int
+) -> None:
+    """Replace the sums with those for one pair. `relation` must be marked for `user`."""
+    _clear(two_hop)
+    for common in neighbours(graph, contact, two_hop.contact_side):
+        sides = relation[common] & two_hop.user_side
+        if sides:
+            add_to_row(two_hop.sums, contact, _terms(two_hop, graph, common, sides))
+    two_hop.user, two_hop.n_reached, two_hop.reached[0] = user, 1, contact
+
+
+@inline
+def _terms(two_hop: TwoHop, graph: Adjacency, common: int, sides: int) -> Row:
+    """What a shared neighbour on these `sides` of the user adds to the sums."""
+    size = degree(graph, common, two_hop.common_side) + two_hop.smoothing
+    if two_hop.weighs_by_idf:
+        log_weight = math.log((len(graph.present) - size + 0.5) / (size + 0.5))
+    else:
+        log_weight = 1 / math.log(max(size, 2.0))
+    by_side = (sides & OUT) + ((sides & IN) << 31)
+    return 1, int(_UNIT * log_weight), int(_UNIT / max(size, 1.0)), by_side
+
+
+@inline
+def _clear(two_hop: TwoHop) -> None:
+    sums = two_hop.sums
+    for contact in reached_contacts(two_hop):
+        for lane in range(LANES):
+            sums[contact, lane] = 0
 
 
 @inline

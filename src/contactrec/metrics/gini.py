@@ -25,7 +25,12 @@ class Gini(Struct):
         """Track `counts`, with room for them to reach `ceiling`."""
         above = len(counts) - np.cumsum(np.bincount(counts, minlength=ceiling + 1))
         spread = int(above @ (len(counts) - above))
-        return cls(above=above, n_counts=len(counts), total=int(counts.sum()), spread=spread)
+        return cls(
+            above=above.astype(np.int32),
+            n_counts=len(counts),
+            total=int(counts.sum()),
+            spread=spread,
+        )
 
     def value(self) -> float:
         return complement(self.spread, (self.n_counts - 1) * self.total)

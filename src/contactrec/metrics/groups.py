@@ -63,7 +63,7 @@ class Groups(Struct):
 
 def low_degree(graph: Adjacency) -> Bools:
     """Who has at most the median in-degree."""
-    return np.asarray(graph.in_degree <= np.median(graph.in_degree[graph.present]))
+    return graph.in_degree <= np.median(graph.in_degree[graph.present])
 
 
 def missing_groups() -> ValueError:

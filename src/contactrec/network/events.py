@@ -55,7 +55,7 @@ class Events:
     def among(self, edges: "Events") -> NDArray[np.bool_]:
         """Which rows have their pair in `edges`, which must come from `edges()`."""
         known, pairs = np.append(edges.pairs(), np.iinfo(np.int64).max), self.pairs()
-        return np.asarray(known[np.searchsorted(known, pairs)] == pairs)
+        return known[np.searchsorted(known, pairs)] == pairs
 
     def without(self, edges: "Events") -> "Events":
         return self[~self.among(edges)]

@@ -45,7 +45,7 @@ def from_matrix(name: str, matrix: Any, first_id: int = 0) -> EdgeList:
     if n_users != n_columns:
         raise ValueError(f"{name} is {n_users} by {n_columns}; an adjacency matrix must be square")
     limits.check_size(n_users)
-    entries = sparse.coo_array(matrix, copy=True)
+    entries: Any = sparse.coo_array(matrix, copy=True)
     entries.eliminate_zeros()
     columns = {"source": entries.row + first_id, "target": entries.col + first_id}
     frame = pd.DataFrame(columns | {"weight": entries.data})
@@ -80,7 +80,7 @@ def _matrix_market(data: bytes) -> Any:
 def _gml(data: bytes) -> Any:
     # Files often repeat an edge without declaring a multigraph, which NetworkX would refuse.
     text = re.sub(r"graph\s*\[", "graph [ multigraph 1 ", decode(data), count=1)
-    graph = nx.parse_gml(text, label=None)  # type: ignore[arg-type]
+    graph = nx.parse_gml(text, label=None)  # type: ignore[call-overload]
     names = dict(graph.nodes(data="label"))
     is_named = None not in names.values() and len(set(names.values())) == len(names)
     return nx.relabel_nodes(graph, names) if is_named else graph

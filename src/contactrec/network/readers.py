@@ -67,7 +67,7 @@ def read_network(
     )
 
     events = Events(source, target, past.values("time", date_format), past.values("weight"))
-    new_edges = None if later is None else Events(*rest[:2], weight=later.values("weight"))
+    new_edges = None if later is None else Events(rest[0], rest[1], weight=later.values("weight"))
     notes = [note for part in tables for note in (part.describe(), *part.notes)]
     if directed is None:
         directed = _is_directed(past, events, notes)

@@ -84,4 +84,4 @@ def _before(
     """Which events precede the cut. Events at the very moment of the cut all follow it."""
     if percent == whole:
         return np.ones(len(moments), bool)
-    return np.asarray(moments < first_moments[len(first_moments) * percent // whole])
+    return moments < first_moments[len(first_moments) * percent // whole]

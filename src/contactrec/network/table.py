@@ -81,12 +81,12 @@ def read_rows(
         cause = re.sub(r"Expected \d+ fields", f"expected {width} fields", cause)
         raise ValueError(f"{path}: {cause}; mend that row or its quotes") from error
     frame.index = pd.RangeIndex(first_line, first_line + len(frame))
-    if (too_long := frame.pop(width).notna()).any():
+    if (too_long := frame[width].notna()).any():
         raise ValueError(
             f"{path}, line {too_long.idxmax()}: more than {width} fields; "
             "quote any value that contains the separator"
         )
-    return frame.dropna(how="all")
+    return frame.iloc[:, :width].dropna(how="all")
 
 
 def simplify(name: object) -> str:

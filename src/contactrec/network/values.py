@@ -57,10 +57,10 @@ def _as_integer(text: str) -> int | None:
 
 
 def _seconds(dates: "pd.Series[Any]") -> Floats:
-    return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(np.float64)
+    return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy().astype(np.float64)
 
 
-def _is_day_first(text: "pd.Series[str]") -> bool:
+def _is_day_first(text: Any) -> bool:
     parts = text.drop_duplicates().str.extract(_DAY_AND_MONTH).dropna().astype(int)
     day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()
     if day_first and month_first:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from contactrec.experiments.compare import Comparison
@@ -36,16 +37,18 @@ def judge(comparison: Comparison) -> list[Finding]:
     for column, test in _TESTS.items():
         if column in history:
             curves = history.pivot_table(column, "round", "agent").ffill()[PLAIN]
-            findings += [Finding(column, *outcome) for outcome in test(curves)]
+            findings += [
+                Finding(column, claim, bool(holds), why) for claim, holds, why in test(curves)
+            ]
     table = comparison.table.set_index("agent")
     return findings + [_rewarding(table, metric) for metric in REWARDED_METRICS if metric in table]
 
 
-Outcomes = Iterator[tuple[str, bool, str]]
+Outcomes = Iterator[tuple[str, bool | np.bool_, str]]
 
 
 def _rd(curves: pd.DataFrame) -> Outcomes:
-    low, high = curves.min(axis=None), curves.max(axis=None)
+    low, high = curves.to_numpy().min(), curves.to_numpy().max()
     yield "RD never moves", low == high, f"between {low:.4f} and {high:.4f}"
 
 
