@@ -115,6 +115,11 @@ def test_ids_stay_as_written(read):
     assert edges(read(f"{2**62 + 1} {2**62}\n\n1e+05 3\n")) == [(100000, 3), (2**62 + 1, 2**62)]
 
 
+def test_look_alike_ids(read):
+    assert read("source,target\nZoe\u0308,a\u00a0b\na b,Zo\u00eb\n").n_users == 2
+    assert read("source,target\nAnn,b\nb,ann\n", exact_ids=True).n_users == 3
+
+
 def test_past_and_future_files_share_their_ids(read):
     network = read("1 2\n2 3\n", future="1 3\n3 x\n")
     assert (network.labels.tolist(), network.n_edges) == (["1", "2", "3", "x"], 4)
@@ -173,6 +178,9 @@ def test_a_file_states_or_shows_its_direction(read, text, directed, n_edges):
         ("source,target,weight\n1,2,5\n2,3,\n", "line 3: no weight"),
         ("src,dst,created,sent\n1,2,3,4\n", "'created' and 'sent' could each be the time"),
         ("who,whom\na,b\nb,c\nc,a\n", "could be an edge or a header"),
+        ("source,target\nAnn,b\nb,ann\n", "'Ann' and 'ann' may be one user.*exact_ids"),
+        ("1,2\n1.23457E+17,1\n", "spreadsheet's damage"),
+        ("source;target;weight\n1;2;0,5\n2;3;1.200\n", "line 3: cannot read '1.200'"),
         ("a,b,13/01/2020\nb,a,01/13/2020\n", "different orders"),
     ],
 )

@@ -117,7 +117,7 @@ class _Monitor(BaseCallback):
             folder, curve = _folder(self.path), pd.DataFrame(self.curve)
             for path in [folder / f"{self.num_timesteps}.zip"] + [self.path] * is_best:
                 with atomically(path) as draft, draft.open("wb") as file:
-                    self.model.save(file)
+                    self.model.save(file, exclude=["_last_obs", "_last_original_obs"])
             write_csv(curve, folder / "curve.csv")
             plots.save(plots.learning_curve(curve), folder / "curve.png")
 

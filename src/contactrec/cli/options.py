@@ -34,6 +34,7 @@ class FileOptions:
     ] = None
     header: Annotated[bool | None, _network("Whether the first row names the columns.")] = None
     date_format: Annotated[str | None, _network("Such as '%d/%m/%Y'.")] = None
+    exact_ids: Annotated[bool | None, _network("Keep look-alike ids apart.", "--exact-ids")] = None
 
     def load(self, source: str) -> Network:
         """Read the network, and say what was read."""

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from contactrec.experiments.compare import margin
+from contactrec.experiments.compare import margin, meaningful
 from contactrec.experiments.store import atomically
 from contactrec.metrics.names import METRICS
 
@@ -77,15 +77,13 @@ def learning_curve(curve: pd.DataFrame) -> Figure:
 
 
 def _curves(axes: Axes, history: pd.DataFrame, name: str) -> None:
-    if name.partition("-")[0] in ("aew", "ltn", "pgc"):
-        history = history[history["steps"] > 0]  # they mean nothing before the first step
     for place, (_, runs) in enumerate(history.groupby("agent", sort=False)):
-        by_round = runs.groupby("round")[name]
+        by_round = meaningful(runs, name).groupby("round")[name]
         mean, spread = by_round.mean(), by_round.agg(margin).fillna(0)
+        top = None if name in ("accepted", "rae") else 1  # what the metric cannot pass
+        band = (mean - spread).clip(0), (mean + spread).clip(upper=top)
         axes.plot(mean.index, mean, color=_colour(place), marker="o" * (len(mean) == 1))
-        axes.fill_between(
-            mean.index, mean - spread, mean + spread, color=_colour(place), alpha=0.18, linewidth=0
-        )
+        axes.fill_between(mean.index, *band, color=_colour(place), alpha=0.15, linewidth=0)
     axes.set_xlabel("Round")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="y", useOffset=False)

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import unicodedata
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -32,12 +33,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """The text, with plain line ends."""
+    """The text, with plain line ends and spaces, and accents in their composed form."""
     from charset_normalizer import from_bytes
 
     decoded = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise UnicodeError("it is not text")
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 

@@ -33,6 +33,7 @@ def read_network(
     directed: bool | None = None,
     header: bool | None = None,
     date_format: str | None = None,
+    exact_ids: bool = False,
 ) -> Network:
     """Read a network. Its `notes` say what was read, assumed and dropped.
 
@@ -48,6 +49,7 @@ def read_network(
         directed: By default, as the file says or shows.
         header: Whether a text file has a row of column names, if that is unclear.
         date_format: A `strftime` format, for dates such as 01/02/2024.
+        exact_ids: Take ids such as "Ann" and "ann" for different users, rather than ask.
     """
     from contactrec.network.user_tables import attributes_by_index, is_text, read_users
     from contactrec.network.values import parse_ids
@@ -61,7 +63,7 @@ def read_network(
         ids.append(
             (table.index.to_series(), past.has_text_ids if users is None else is_text(users))
         )
-    parsed = iter(parse_ids([column for column, from_text in ids if from_text]))
+    parsed = iter(parse_ids([column for column, from_text in ids if from_text], exact_ids))
     source, target, *rest = (
         next(parsed) if from_text else as_ids(column) for column, from_text in ids
     )
@@ -73,7 +75,7 @@ def read_network(
         directed = _is_directed(past, events, notes)
     listed = rest[-1] if table is not None else as_ids(())
     network = Network.from_events(events, new_edges, directed=directed, users=listed, notes=notes)
-    _check_ids_match(network, has_users=users is not None)
+    network = replace(network, notes=(*network.notes, *_match_ids(network, users is not None)))
     if table is None or table.columns.empty:
         return network
     rows = np.fromiter(map(network.index, listed.tolist()), int)
@@ -129,8 +131,8 @@ def _is_one_sided(events: Events) -> bool:
     return is_numeric and bool((source <= target).all() or (source >= target).all())
 
 
-def _check_ids_match(network: Network, has_users: bool) -> None:
-    """Files that share no id with the edges were almost surely saved with other ids."""
+def _match_ids(network: Network, has_users: bool) -> list[str]:
+    """Notes on users who are in only one source. A source that shares no id is an error."""
     in_past = np.zeros(network.n_users, bool)
     in_past[network.events.source] = in_past[network.events.target] = True
     future, known = network.future, in_past | network.declared
@@ -138,3 +140,10 @@ def _check_ids_match(network: Network, has_users: bool) -> None:
         raise ValueError("no id in the users table is in the edges; name its id column 'id'")
     if future and not (known[future.source] | known[future.target]).any():
         raise ValueError("no id in the future edges is in the past ones; use the same ids in both")
+    odd = {"declared users without an edge": network.declared & ~in_past}
+    odd["users missing from the users table"] = in_past & ~network.declared & has_users
+    return [
+        f"{kind}: {users.sum():,}, such as {network.labels.item(users.argmax())!r}"
+        for kind, users in odd.items()
+        if users.any()
+    ]

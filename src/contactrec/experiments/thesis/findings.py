@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from contactrec.experiments.compare import Comparison
+from contactrec.experiments.compare import Comparison, meaningful
 from contactrec.experiments.thesis.design import (
     BANDITS,
     NEIGHBOURHOOD,
@@ -36,10 +36,15 @@ def judge(comparison: Comparison) -> list[Finding]:
     findings = []
     for column, test in _TESTS.items():
         if column in history:
-            curves = history.pivot_table(column, "round", "agent").ffill()[PLAIN]
-            findings += [
-                Finding(column, claim, bool(holds), why) for claim, holds, why in test(curves)
-            ]
+            curves = meaningful(history, column).pivot_table(column, "round", "agent")
+            curves = curves.reindex(columns=PLAIN).ffill().bfill().fillna(0)
+            findings += (
+                []
+                if curves.empty
+                else [
+                    Finding(column, claim, bool(holds), why) for claim, holds, why in test(curves)
+                ]
+            )
     table = comparison.table.set_index("agent")
     return findings + [_rewarding(table, metric) for metric in REWARDED_METRICS if metric in table]
 
@@ -71,7 +76,7 @@ def _dgc(curves: pd.DataFrame) -> Outcomes:
 
 
 def _aew(curves: pd.DataFrame) -> Outcomes:
-    first, last = curves.iloc[1], curves.iloc[-1]
+    first, last = curves.iloc[0], curves.iloc[-1]
     lowest = f"{first.idxmin()} {first.min():.4f}"
     yield "AEW starts lowest for Jaccard", first.idxmin() == "jaccard", f"lowest: {lowest}"
     holds = first[BANDITS].min() > first[NEIGHBOURHOOD].max()
