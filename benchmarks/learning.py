@@ -83,7 +83,9 @@ def jobs():
                     )
             for agent in ("follows-back-first", "linucb", "oracle"):
                 yield network, "acceptance", agent, seed
-        for agent in ("stock-ppo", "maskable-ppo", "dqn"):
+        yield "synthetic", "acceptance", "stock-ppo", seed
+    for seed in SEEDS[:3]:
+        for agent in ("maskable-ppo", "dqn"):
             yield "synthetic", "acceptance", agent, seed
         for metric in METRICS:
             for weight in TRADE_OFF_WEIGHTS:

@@ -115,6 +115,11 @@ def test_ids_stay_as_written(read):
     assert edges(read(f"{2**62 + 1} {2**62}\n\n1e+05 3\n")) == [(100000, 3), (2**62 + 1, 2**62)]
 
 
+@pytest.mark.parametrize("odd", ["007", "+7", "-0", "7.50", "99999999999999999999"])
+def test_one_odd_id_among_integers_keeps_its_spelling(read, odd):
+    assert set(read(f"{odd},7\n7,0\n").labels) == {odd, "7", "0"}
+
+
 def test_look_alike_ids(read):
     assert read("source,target\nZoe\u0308,a\u00a0b\na b,Zo\u00eb\n").n_users == 2
     assert read("source,target\nAnn,b\nb,ann\n", exact_ids=True).n_users == 3

@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from contactrec.network.columns import (
     named_roles,
     parse_columns,
 )
-from contactrec.network.table import Head, read_rows, read_text, simplify
+from contactrec.network.table import Head, has_padded_integers, read_rows, read_text, simplify
 from contactrec.network.values import parse_numbers, parse_times
 
 logger = logging.getLogger("contactrec")
@@ -141,7 +142,14 @@ def from_text(
         )
     roles = assign_roles(columns, names, width, is_future)
     ids = [roles["source"], roles["target"]]
-    frame = read_rows(path, text, head, first_line=first_line, width=width, ids=ids)
+    read = partial(read_rows, path, text, head, first_line=first_line, width=width)
+    # Plain integer ids, the usual case in large files, are several times quicker read as such.
+    is_plain = _has_number(body[-1] if body else [], ids) and not has_padded_integers(
+        text, first_line
+    )
+    frame = read(verbatim=[] if is_plain else ids)
+    if is_plain and (frame.dtypes[ids] != np.int64).any():
+        frame = read(verbatim=ids)
     edges = EdgeList(
         str(path), frame, roles, "line", _stated_direction(head.comments), has_text_ids=True
     )
@@ -207,7 +215,7 @@ def _refuse_possible_header(edges: EdgeList) -> None:
     """A first row of two ids that never recur, where nearly all ids do, may be a header."""
     source, target = (edges.column(role) for role in ("source", "target"))
     first = [*source.iloc[:1], *target.iloc[:1]]
-    if not first or first[0][0].isdigit():
+    if not first or str(first[0])[0].isdigit():
         return
     counts = source.value_counts().add(target.value_counts(), fill_value=0)
     if (counts[first] == 1).all() and (counts == 1).mean() < 0.5:

@@ -15,6 +15,7 @@ _SEPARATORS = "\t;,| "  # in order of preference
 # Below the top of a file, "#python" may be an id, but "# python" is a comment.
 _COMMENT = re.compile(r"\n[#%]+(?: [^\n]*)?(?=\n|$)")
 _NUMBERS = re.compile(r"\s*[-+]?[\d.]+(\s+[-+]?[\d.]+)+\s*")
+_SHAPES = bytes.maketrans(b'23456789\t\n,;|"', b"11111111      ")
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,16 @@ def read_text(path: Path) -> tuple[str, Head]:
 
 
 def read_rows(
-    path: Path, text: str, head: Head, *, first_line: int, width: int, ids: list[int]
+    path: Path, text: str, head: Head, *, first_line: int, width: int, verbatim: list[int]
 ) -> pd.DataFrame:
-    """The rows from `first_line` on, indexed by line. The columns in `ids` stay text."""
+    """The rows from `first_line` on, indexed by line. The `verbatim` columns stay text."""
     try:
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=r"\s+" if head.separator == " " else head.separator,
             skiprows=first_line - 1,
             names=range(width + 1),  # the spare column catches rows that are too long
-            dtype=dict.fromkeys(ids, object),
+            dtype=dict.fromkeys(verbatim, object),
             na_values=[""],
             keep_default_na=False,
             skip_blank_lines=False,
@@ -87,6 +88,15 @@ def read_rows(
             "quote any value that contains the separator"
         )
     return frame.iloc[:, :width].dropna(how="all")
+
+
+def has_padded_integers(text: str, first_line: int) -> bool:
+    """Whether reading a field as an integer could lose its spelling, as with 007 or +7."""
+    start = 0
+    for _ in range(first_line - 1):
+        start = text.find("\n", start) + 1
+    shapes = (b" " + text[start:].encode()).translate(_SHAPES)
+    return any(shape in shapes for shape in (b" 00", b" 01", b" +", b" -0"))
 
 
 def simplify(name: object) -> str:

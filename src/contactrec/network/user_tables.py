@@ -31,7 +31,7 @@ def read_table(table: TableLike) -> pd.DataFrame:
     if any(map(spells_integer, names)):
         raise ValueError(f"{path}, line {line}: {names} is no header; add a row of column names")
     everything = list(range(len(names)))
-    frame = read_rows(path, text, head, first_line=line + 1, width=len(names), ids=everything)
+    frame = read_rows(path, text, head, first_line=line + 1, width=len(names), verbatim=everything)
     frame = frame.apply(lambda column: column.str.strip()).set_axis(names, axis="columns")
     return frame.loc[:, [bool(name) or place == 0 for place, name in enumerate(names)]]
 

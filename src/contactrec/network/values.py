@@ -20,10 +20,10 @@ _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
 
 def parse_ids(columns: list["pd.Series[Any]"], exact: bool) -> list[NDArray[Any]]:
     """Columns of text as integers if every id is one, or else all as text."""
-    if not columns:
-        return []
+    if all(column.dtype == np.int64 for column in columns):
+        return [column.to_numpy() for column in columns]
     codes, distinct = pd.factorize(np.concatenate([column.to_numpy(object) for column in columns]))
-    texts = [text.strip() for text in distinct]
+    texts = [str(text).strip() for text in distinct]
     numbers = [_as_integer(text) for text in texts]
     if None in numbers and not exact:
         _refuse_doubtful_ids(texts)
