@@ -20,6 +20,7 @@ from contactrec.rewards import BUILT_IN_REWARDS
 from contactrec_agents.layouts import rich_layout
 
 SIZES = (1_000, 10_000, 100_000)
+MODEL = Path(__file__).parents[1] / "tests" / "stored" / "model-1.zip"
 network_of = cache(contactrec.synthetic_network)
 
 
@@ -28,12 +29,16 @@ def make(n_users, **options):
     return gym.make("ContactRec-v0", network=network_of(n_users), **defaults | options)
 
 
-def by_size(title, measures):
-    """A row for each function from a number of users to a figure. Each is compiled first."""
+def by_size(title, measures, slow=()):
+    """A row for each function from a number of users to a figure. `slow` ones skip the largest."""
     rows = []
     for name, measure in measures.items():
-        measure(200)
-        rows.append((name, *(f"{float(f'{measure(size):.3g}'):,g}" for size in SIZES)))
+        measure(200)  # compiles
+        figures = [
+            f"{float(f'{measure(size):.3g}'):,.10g}"
+            for size in SIZES[: -1 if name in slow else None]
+        ]
+        rows.append((name, *figures, *["not run"] * (name in slow)))
     print_table(title, ["", *(f"{size:,} users" for size in SIZES)], rows)
 
 
@@ -58,9 +63,8 @@ def agents():
     """A step is act, env.step and update. Embeddings get short walks; no step depends on it."""
 
     def per_step(n_users, name):
-        agent = contactrec_agents.make(
-            name, **{"walks": 1, "length": 5} if "vec" in name or name == "deepwalk" else {}
-        )
+        options = {"walks": 1, "length": 5} if "vec" in name or name == "deepwalk" else {}
+        agent = contactrec_agents.make(str(MODEL) if name == "model" else name, **options)
         env = make(n_users, rounds=1000, **getattr(agent, "env_options", {}))
         observation, _ = env.reset(seed=0)
         agent.reset(env, 0)
@@ -71,10 +75,8 @@ def agents():
             n_steps += 1
         return (time.perf_counter() - started) / n_steps * 1e6
 
-    names = [name for name in contactrec_agents.AGENTS if name not in ("model", "private-rank")]
-    by_size(
-        "Agent step from a cold start, µs", {name: partial(per_step, name=name) for name in names}
-    )
+    measures = {name: partial(per_step, name=name) for name in contactrec_agents.AGENTS}
+    by_size("Agent step at the start of a long episode, µs", measures, slow=["private-rank"])
 
 
 def metrics():
@@ -108,24 +110,30 @@ def loading():
         ),
         "edges.parquet": lambda graph, path: frame(graph).to_parquet(path),
         "graph.mtx": lambda graph, path: mmwrite(path, graph.to_scipy()),
-        "graph.graphml": lambda graph, path: nx.write_graphml(graph.to_networkx(), path),
+    }
+    through_networkx = {
+        "graph.graphml": nx.write_graphml,
+        "graph.gexf": nx.write_gexf,
+        "graph.gml": nx.write_gml,
+        "graph.net": nx.write_pajek,
+    }
+    for name, write in through_networkx.items():
+        writers[name] = lambda graph, path, write=write: write(
+            nx.DiGraph(graph.edges().tolist()), path
+        )
+    measures = {
+        **{
+            f"read {name}": partial(read, name=name, write=write) for name, write in writers.items()
+        },
+        "synthetic_network": lambda size: (
+            1000 * seconds(partial(contactrec.synthetic_network, size))
+        ),
+        "first make": first_make,
+        "first make, every column": partial(first_make, **rich_layout()),
+        "reset": lambda size: 1000 * seconds(make(size, candidates=32).reset),
     }
     with folder:
-        by_size(
-            "Loading, ms",
-            {
-                **{
-                    f"read {name}": partial(read, name=name, write=write)
-                    for name, write in writers.items()
-                },
-                "synthetic_network": lambda n_users: (
-                    1000 * seconds(partial(contactrec.synthetic_network, n_users))
-                ),
-                "first make": first_make,
-                "first make, every column": partial(first_make, **rich_layout()),
-                "reset": lambda n_users: 1000 * seconds(make(n_users, candidates=32).reset),
-            },
-        )
+        by_size("Loading, ms", measures, slow=[f"read {name}" for name in through_networkx])
 
 
 def memory():

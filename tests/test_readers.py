@@ -1,5 +1,6 @@
 import gzip
 import pickle
+import tracemalloc
 
 import networkx as nx
 import numpy as np
@@ -267,10 +268,20 @@ def test_limits_are_enforced(read, monkeypatch):
         contactrec.synthetic_network(10**9)
     monkeypatch.setattr(limits, "MAX_EDGES", 100)
     with pytest.raises(ValueError, match="rows of edges"):
-        read("1 2\n" * 101)
-    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
-    with pytest.raises(ValueError, match="more than 1,000 bytes"):
-        read(gzip.compress(b" " * 1001), "bomb.gz")
+        contactrec.read_network([(1, 2)] * 101)
+
+
+@pytest.mark.parametrize(("unit", "message"), [(b"0000", "bytes"), (b"1 2\n", "rows")])
+def test_a_bomb_is_refused_in_little_memory(read, unit, message):
+    bomb = gzip.compress(unit * 2**22) * 1000  # 16 GB
+    read("1 2\n")  # so that imports are not counted
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match=f"more than [0-9,]+ {message}"):
+            read(bomb, "bomb.gz")
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
 
 
 def test_damaged_and_pickled_files_are_refused(read):

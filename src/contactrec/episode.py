@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from contactrec import simulation
@@ -107,7 +108,8 @@ class Episode:
     def visiting(self, user: int) -> Iterator[None]:
         """Make `user` current for a moment, leaving the episode as it was."""
         state = self.live.state
-        current = state.turn.user
+        if (current := state.turn.user) < 0:
+            raise ResetNeeded("the episode has not begun; call env.reset()")
         focus(state.turn, state.graph, user)
         try:
             yield

@@ -42,7 +42,7 @@ class GraphObservation(
         env, graph = self._env, self._env.graph
         if graph.n_edges != self._n_edges:
             self._list_edges()
-        actions = np.flatnonzero(env.action_masks())
+        actions = np.flatnonzero(env.action_masks().reshape(env.slate or 1, -1)[0])
         row = np.full(graph.n_users, -1)
         row[actions if env.candidates is None else env.candidates[actions]] = actions
         columns = (

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -122,7 +123,12 @@ Finished = tuple[int, "pd.DataFrame"]
 
 
 def _execute(study: Study, number: int, run: Run) -> Finished:
-    agent, env = study.set_up(run)
+    logger = logging.getLogger("contactrec")
+    was_disabled, logger.disabled = logger.disabled, True  # `_checked` has said all this once
+    try:
+        agent, env = study.set_up(run)
+    finally:
+        logger.disabled = was_disabled
     history = evaluate(agent, env, run.seed, every=study.every, metrics=study.metrics).history
     mode = "whole network" if env.candidates is None else f"shortlist of {len(env.candidates)}"
     label = run.label + " (ceiling)" * getattr(agent, "is_ceiling", False)

@@ -130,7 +130,6 @@ def from_text(
     path: Path, columns: Columns | None, header: bool | None, is_future: bool
 ) -> EdgeList:
     text, head = read_text(path)
-    limits.check_size(n_edges=text.count("\n") - max(head.rows))
     names, first_line = _find_header(head, columns, header)
     body = [row for line, row in head.rows.items() if line >= first_line]
     widths = sorted(map(len, body)) or [2]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Ints
+from contactrec.compiled import Ints, frozen
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,12 @@ class Events:
     def __getitem__(self, rows: NDArray[Any] | slice) -> "Events":
         columns = vars(self).items()
         return Events(**{name: column[rows] for name, column in columns if column is not None})
+
+    def freeze(self) -> "Events":
+        for column in vars(self).values():
+            if column is not None:
+                frozen(column)
+        return self
 
     def pairs(self, *, ordered: bool = True) -> Ints:
         """An integer per row that identifies its pair of user indices, and sorts as they do."""

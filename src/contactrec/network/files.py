@@ -22,10 +22,10 @@ def read_bytes(path: Path) -> bytes:
     """The contents of a file, decompressed."""
     with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
         try:
-            # Seeking decompresses without keeping anything, so a bomb costs no memory.
-            file.seek(limits.MAX_BYTES)
-            if file.read(1):
-                raise limits.too_many_bytes(path)
+            n_bytes = n_lines = 0
+            while block := file.read(1 << 22):  # measure first, so that a bomb costs no memory
+                n_bytes, n_lines = n_bytes + len(block), n_lines + block.count(b"\n")
+                limits.check_file(path, n_bytes, n_lines)
             file.seek(0)
             return bytes(file.read())
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
@@ -48,10 +48,10 @@ def read_parquet(path: Path) -> "pd.DataFrame":
     from pyarrow.parquet import ParquetFile
 
     with ParquetFile(path) as file:
-        limits.check_size(n_edges=file.metadata.num_rows)
         groups = map(file.metadata.row_group, range(file.num_row_groups))
-        if sum(group.total_byte_size for group in groups) > limits.MAX_BYTES:
-            raise limits.too_many_bytes(path)
+        limits.check_file(
+            path, sum(group.total_byte_size for group in groups), file.metadata.num_rows
+        )
         frame: pd.DataFrame = file.read().to_pandas()
     return frame
 

@@ -9,8 +9,10 @@ def _exceeded(problem: str) -> ValueError:
     return ValueError(f"{problem}, which is past contactrec's limit; use a sample of the network")
 
 
-def too_many_bytes(path: object) -> ValueError:
-    return _exceeded(f"{path} holds more than {MAX_BYTES:,} bytes")
+def check_file(path: object, n_bytes: int, n_rows: int) -> None:
+    for count, most, unit in ((n_bytes, MAX_BYTES, "bytes"), (n_rows, MAX_EDGES, "rows")):
+        if count > most:
+            raise _exceeded(f"{path} holds more than {most:,} {unit}")
 
 
 def check_size(n_users: int = 0, n_edges: int = 0) -> None:

@@ -43,13 +43,10 @@ class Network:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        columns = [
-            *vars(self.events).values(),
-            *(vars(self.future) if self.future else {}).values(),
-        ]
-        for array in (self.labels, self.declared, *columns, *self.attributes.values()):
-            if array is not None:
-                frozen(array)
+        for events in filter(None, (self.events, self.future)):
+            events.freeze()
+        for array in (self.labels, self.declared, *self.attributes.values()):
+            frozen(array)
 
     @property
     def n_users(self) -> int:

@@ -64,7 +64,9 @@ def split_network(network: Network, name: str, *, reciprocal: bool = True) -> Sp
         f"{name} split, {method}: {len(start):,} starting and {len(future):,} future edges"
     )
     present = frozen(np.flatnonzero(known).astype(np.uint32))
-    return Split(past, start, future, present, description, is_random=method == "at random")
+    return Split(
+        past.freeze(), start, future, present, description, is_random=method == "at random"
+    )
 
 
 def _timeline(
