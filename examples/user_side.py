@@ -11,7 +11,7 @@ hidden = np.random.default_rng(0).uniform((0, 0), (1.5, 1), (600, 2))
 pages = KDTree(hidden).query(hidden, 11)[1][:, 1:]
 groups = (hidden[:, 0] > 1).astype(int)
 
-user = int(np.abs(hidden - (0.85, 0.5)).sum(axis=1).argmin())
+user = int(np.abs(hidden - (0.96, 0.5)).sum(axis=1).argmin())
 fair = consul(pages.__getitem__, user, FairList(groups, k=10, quota=5, excluded=[user]))
 print("Groups on the provider's page:", groups[pages[user]])
 print(f"Groups in Consul's list:       {groups[fair.contacts]}, from {fair.accesses} pages")

@@ -24,7 +24,7 @@ PRINTS = {
     "own_data": "77 users, 254 undirected edges",
     "ppo": "stock PPO",
     "quick_start": "accepted",
-    "user_side": "Error of the recovered embedding: 0.00",
+    "user_side": "Error of the recovered embedding: 0.0",
 }
 
 

@@ -26,7 +26,10 @@ class ModelAgent(RowAgent):
     """
 
     def __init__(self, model: BaseAlgorithm | str | PathLike[str]) -> None:
-        self.policy: Any = model.policy if isinstance(model, BaseAlgorithm) else _load(Path(model))
+        if isinstance(model, BaseAlgorithm):
+            self.policy = _rebuild(vars(model), model.policy.state_dict())
+        else:
+            self.policy = _load(Path(model))
         self.layout = dict(getattr(self.policy.observation_space, "layout", {}))
         if not self.layout:
             raise ValueError(
@@ -90,14 +93,19 @@ class ModelAgent(RowAgent):
 
 
 def _load(path: Path) -> Any:
-    """Rebuild the policy alone, which works whichever algorithm saved it."""
     if not path.is_file():
         raise FileNotFoundError(f"there is no model at {path}; train one with contactrec train")
     data, parameters, _ = load_from_zip_file(path, device="cpu")
     if not data or "policy" not in parameters:
         raise ValueError(f"{path} is not a Stable-Baselines3 model")
+    return _rebuild(data, parameters["policy"])
+
+
+def _rebuild(data: dict[str, Any], weights: Any) -> Any:
+    """A copy of the policy alone, which works whichever algorithm trained it."""
     spaces = data["observation_space"], data["action_space"]
-    policy = data["policy_class"](*spaces, ConstantSchedule(0), **data["policy_kwargs"])
-    policy.load_state_dict(parameters["policy"])
+    with torch.random.fork_rng([]):  # so as not to disturb a seeded training
+        policy = data["policy_class"](*spaces, ConstantSchedule(0), **data["policy_kwargs"])
+    policy.load_state_dict(weights)
     policy.set_training_mode(False)
     return policy
