@@ -212,16 +212,11 @@ def trade_off(runs):
         ]
         groups = runs.groupby("objective")[["accepted", metric]]
         means, margins = groups.mean().loc[labels], groups.agg(margin).loc[labels]
-        axes.errorbar(
-            means["accepted"],
-            means[metric],
-            margins[metric],
-            margins["accepted"],
-            "o-",
-            elinewidth=0.8,
-        )
-        for weight, point in zip([0, *TRADE_OFF_WEIGHTS, 1], means.to_numpy(), strict=True):
-            axes.annotate(f"w = {weight}", point, (6, 6), textcoords="offset points", size=9)
+        axes.plot(means["accepted"], means[metric], color="0.75")
+        for weight, label in zip([0, *TRADE_OFF_WEIGHTS, 1], labels, strict=True):
+            (x, y), (across, up) = means.loc[label], margins.loc[label]
+            axes.errorbar(x, y, up, across, "o", elinewidth=0.8, label=f"w = {weight}")
+        axes.legend(frameon=False, loc="lower left")
         axes.set(
             xlabel="Accepted edges", ylabel=f"Final {metric.upper()}", xmargin=0.2, ymargin=0.15
         )

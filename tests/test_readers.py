@@ -78,6 +78,7 @@ def test_twitter_has_weights_and_a_future(twitter):
         "# a comment, with commas\n# FromNodeId ToNodeId Time\n" + lines("{} {} {}\n") + "# end\n",
         "TIMESTAMP,Note,To_ID,From ID\n" + lines("{2},hi,{1},{0}\n"),
         "Who follows whom,,\n,,\nfollower,followee,when\n" + lines("{},{},{}\n") + ",,\n",
+        "src,dst,edge id,first seen\n" + lines("{},{},9000000000,{}\n"),
         "My export\n" + lines("{},{},{}\n"),
         "user\tfollower\ttime\n" + lines("{1}\t{0}\t{2}\n"),
         ",src,dst,ts\n" + lines("0,{},{},{}\n"),
@@ -187,6 +188,8 @@ def test_a_file_states_or_shows_its_direction(read, text, directed, n_edges):
         ("source,target\nAnn,b\nb,ann\n", "'Ann' and 'ann' may be one user.*exact_ids"),
         ("1,2\n1.23457E+17,1\n", "spreadsheet's damage"),
         ("source;target;weight\n1;2;0,5\n2;3;1.200\n", "line 3: cannot read '1.200'"),
+        ("source,target,trust\n1,2,3\n2,3,-1\n", "'trust' has negative values.*weight=trust"),
+        ("% bip unweighted\n1 1\n1 2\n", "bipartite"),
         ("a,b,13/01/2020\nb,a,01/13/2020\n", "different orders"),
     ],
 )

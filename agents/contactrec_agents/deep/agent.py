@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.spaces import Discrete
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
@@ -36,6 +37,8 @@ class ModelAgent(RowAgent):
                 "the model does not record its columns, so it was not trained on ContactRec-v0's "
                 "own observations; wrap it in an agent of your own"
             )
+        if not isinstance(self.policy.action_space, Discrete):
+            raise ValueError("the model was trained on slates; train it with slate=None instead")
         if self.layout.pop("version") > LAYOUT_VERSION:
             raise ValueError("the model comes from a newer contactrec; upgrade to use it")
         self.env_options = {name: value for name, value in self.layout.items() if value != "custom"}

@@ -24,6 +24,7 @@ _NAMES = {
 }
 _ID_SUFFIXES = ("", "id", "node", "nodeid", "user", "userid", "name")
 _EARLIEST_UNIX_TIME = 10**8  # 1973
+_DATE = r"\d{9}|\d+[/.-]\w+[/.-]\d|(\w+,? )?(\d\d? \w+|\w+ \d\d?,?) ([\d:]+ )?(\S+ )?\d{4}\b"
 
 
 def named_roles(names: Sequence[object]) -> dict[str, int]:
@@ -98,15 +99,22 @@ def assign_roles(
     return roles | {"source": 0, "target": 1}
 
 
+def holds_dates(column: "pd.Series[Any]") -> bool:
+    """Whether it starts with dates, or with Unix times in any unit."""
+    top = column.head(100)
+    if pd.api.types.is_numeric_dtype(top):
+        return bool(top.min() >= _EARLIEST_UNIX_TIME)
+    return bool(top.astype(str).str.match(_DATE).mean() > 0.5)
+
+
 def guess_role(column: "pd.Series[Any]") -> str | None:
     """Whether unnamed values are plainly times or plainly weights."""
+    if holds_dates(column):
+        return "time"
     numbers = parse_numbers(column)
     numbers = numbers[np.isfinite(numbers)]
     if len(numbers) < len(column) / 2:
-        is_date = column.head(100).astype(str).str.contains(r"\d[/.-]\d+[/.-]\d|\b\d{4}\b")
-        return "time" if is_date.mean() > 0.5 else None
-    if numbers.min() >= _EARLIEST_UNIX_TIME:
-        return "time"
+        return None
     values, counts = np.unique(numbers, return_counts=True)
     if len(values) == 1 or -100 <= values[0] < 0:
         return "weight"

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,10 +18,10 @@ from contactrec.network.columns import (
     Columns,
     assign_roles,
     guess_role,
-    named_roles,
-    parse_columns,
+    holds_dates,
 )
-from contactrec.network.table import Head, has_padded_integers, read_rows, read_text, simplify
+from contactrec.network.headers import find_header, has_number, stated_direction
+from contactrec.network.table import has_padded_integers, read_rows, read_text, simplify
 from contactrec.network.values import parse_numbers, parse_times
 
 logger = logging.getLogger("contactrec")
@@ -93,16 +94,33 @@ class EdgeList:
                     "holds times or weights; say so with columns= (--columns), such as "
                     "'source,target,time', 'source,target,weight' or 'source,target'"
                 )
-            self.roles[role] = position
-            logger.warning(
-                "%s: column %d looks like a %s and is read as one; columns= (--columns) overrides",
-                *(self.name, position + 1, role),
-            )
+            self._assume(role, position)
+
+    def check_unused_columns(self, names: Sequence[object], is_future: bool) -> None:
+        """Do not pass over times or negative ratings just because their name is unusual."""
+        for position, name in enumerate(names):
+            column = self.frame.iloc[:, position].dropna()
+            if position in self.roles.values() or column.empty or simplify(name).endswith("id"):
+                continue
+            if "time" not in self.roles and not is_future and holds_dates(column):
+                self._assume("time", position)
+            elif "weight" not in self.roles and (parse_numbers(column) < 0).any():
+                raise ValueError(
+                    f"{self.name}: the column {name!r} has negative values; if they are ratings, "
+                    f"set columns= (--columns) to 'weight={name}', or else name the columns to use"
+                )
 
     def describe(self) -> str:
         role_at = {position: role for role, position in self.roles.items() if role in ROLES}
         layout = ", ".join(role_at.get(position, "-") for position in range(self.frame.shape[1]))
         return f"{self.name}: read {len(self.frame):,} rows as {layout}"
+
+    def _assume(self, role: str, position: int) -> None:
+        self.roles[role] = position
+        logger.warning(
+            "%s: column %d looks like a %s and is read as one; columns= (--columns) overrides",
+            *(self.name, position + 1, role),
+        )
 
     def _place(self, rows: "pd.Series[bool]") -> str:
         return f"{self.name}, {self.row_word} {rows.idxmax()}"
@@ -123,6 +141,8 @@ def from_frame(
     edges = EdgeList(name, frame.dropna(how="all"), roles)
     if columns is None and frame.columns.dtype.kind == "i":
         edges.guess_unnamed_columns(is_future)
+    elif columns is None:
+        edges.check_unused_columns(list(frame.columns), is_future)
     return edges
 
 
@@ -130,7 +150,7 @@ def from_text(
     path: Path, columns: Columns | None, header: bool | None, is_future: bool
 ) -> EdgeList:
     text, head = read_text(path)
-    names, first_line = _find_header(head, columns, header)
+    names, first_line = find_header(head, columns, header)
     body = [row for line, row in head.rows.items() if line >= first_line]
     widths = sorted(map(len, body)) or [2]
     width = max(len(names or ()), widths[len(widths) // 2])
@@ -143,14 +163,14 @@ def from_text(
     ids = [roles["source"], roles["target"]]
     read = partial(read_rows, path, text, head, first_line=first_line, width=width)
     # Plain integer ids, the usual case in large files, are several times quicker read as such.
-    is_plain = _has_number(body[-1] if body else [], ids) and not has_padded_integers(
+    is_plain = has_number(body[-1] if body else [], ids) and not has_padded_integers(
         text, first_line
     )
     frame = read(verbatim=[] if is_plain else ids)
     if is_plain and (frame.dtypes[ids] != np.int64).any():
         frame = read(verbatim=ids)
     edges = EdgeList(
-        str(path), frame, roles, "line", _stated_direction(head.comments), has_text_ids=True
+        str(path), frame, roles, "line", stated_direction(head.comments), has_text_ids=True
     )
     if titles := [line for line in head.rows if line < first_line]:
         edges.notes.append(f"{path}: title or header lines: {', '.join(map(str, titles))}")
@@ -161,53 +181,9 @@ def from_text(
             edges.roles |= dict(zip(("weight", "time"), range(2, width), strict=False))
         else:
             edges.guess_unnamed_columns(is_future)
+    elif names and columns is None:
+        edges.check_unused_columns(names, is_future)
     return edges
-
-
-def _find_header(
-    head: Head, columns: Columns | None, header: bool | None
-) -> tuple[list[str] | None, int]:
-    """The column names, if any, and the line of the first edge."""
-    rows = {line: row for line, row in head.rows.items() if sum(map(bool, row)) > 1} or head.rows
-    if header is False:
-        return None, min(head.rows)
-    chosen = None if columns is None else parse_columns(columns)
-    for line, row in list(rows.items())[:10]:
-        if _is_header(row, chosen):
-            return row, line + 1
-    if header or isinstance(chosen, dict):
-        return rows[min(rows)], min(rows) + 1
-
-    # Failing names that we know, rows of words above rows of numbers are titles and a header.
-    last = rows[max(rows)]
-    numeric = [place for place in range(len(last)) if _is_mostly_numbers(rows, place)]
-    first_line = next(
-        (line for line, row in rows.items() if not numeric or _has_number(row, numeric)), min(rows)
-    )
-    above = [row for line, row in rows.items() if line < first_line]
-    if above and len(above[-1]) == len(last):
-        return above[-1], first_line
-    commented = re.split(r"[\s,;|]+", "".join(head.comments[-1:]))
-    is_named = len(commented) == len(last) and _is_header(commented, chosen)
-    return commented if is_named else None, first_line
-
-
-def _is_header(row: list[str], chosen: list[str] | dict[str, str] | None) -> bool:
-    if isinstance(chosen, dict):
-        return {simplify(name) for name in chosen.values()} <= {simplify(name) for name in row}
-    roles = {role for name in row for role in named_roles([name])}
-    has_user = any(simplify(name) in ("user", "userid") for name in row)
-    return len(roles & {"source", "target"}) + has_user >= 2
-
-
-def _is_mostly_numbers(rows: dict[int, list[str]], place: int) -> bool:
-    lower_half = list(rows.values())[len(rows) // 2 :]
-    return all(_has_number(row, [place]) for row in lower_half)
-
-
-def _has_number(row: list[str], places: list[int]) -> bool:
-    fields = (row[place] for place in places if place < len(row))
-    return any(re.fullmatch(r"[-+.\d][-+.,:/ \deTZ]*", text) for text in fields)
 
 
 def _refuse_possible_header(edges: EdgeList) -> None:
@@ -222,11 +198,3 @@ def _refuse_possible_header(edges: EdgeList) -> None:
             f"{edges.name}, line {source.index[0]}: {first} could be an edge or a header; "
             "say which with header= (--header or --no-header)"
         )
-
-
-def _stated_direction(comments: list[str]) -> bool | None:
-    """What a SNAP or KONECT comment says."""
-    for comment in comments:
-        if found := re.match(r"(undirected|sym|directed|asym)\b", comment, re.IGNORECASE):
-            return found[1].lower() in ("directed", "asym")
-    return None
