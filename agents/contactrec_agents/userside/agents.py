@@ -91,7 +91,7 @@ class UserSideAgent(ScoringAgent):
 
     def top(self, user: int, k: int) -> Int32s:
         if k != self.k:
-            raise ValueError(f"quotas hold for lists of {self.k}; make the agent with k={k}")
+            raise ValueError(f"quotas hold for lists of {self.k}; set k, as in 'consul:k={k}'")
         return self._new_list(user)
 
     def _pending(self, user: int) -> Int32s:

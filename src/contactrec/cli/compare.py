@@ -38,7 +38,9 @@ def compare(
 ) -> None:
     """Step agents through the environment, and print and plot how they did."""
     loaded = file.load(network)
-    typer.echo(start_of(loaded, split, env.reciprocal).split.description)
+    cut = start_of(loaded, split, env.reciprocal).split
+    if not cut.is_random:  # a random one has announced itself
+        typer.echo(cut.description)
     comparison = contactrec.compare(
         agents or CLASSIC_AGENTS,
         loaded,
