@@ -22,11 +22,6 @@ class Ranking(Struct):
         return cls(order=order, keys=keys[order].astype(np.float64), rank=rank)
 
 
-@inline
-def key_of(ranking: Ranking, item: int) -> float:
-    return float(ranking.keys[ranking.rank[item]])
-
-
 @kernel
 def rerank(ranking: Ranking, item: int, key: float) -> None:
     """Give `item` a new key. Passing a run of equal keys takes one swap, however long it is."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from contactrec.arguments import check_count
 from contactrec.experiments.agents import CLASSIC_AGENTS, Agent
-from contactrec.experiments.store import read_runs, read_settings, write_csv
+from contactrec.experiments.store import join_runs, read_runs, read_settings, write_csv
 from contactrec.experiments.study import RUN_COLUMNS, Run, Study
 from contactrec.metrics.groups import GROUP_METRICS
 from contactrec.metrics.names import METRICS
@@ -37,12 +37,10 @@ class Comparison:
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> "Comparison":
         """The finished runs in a folder that `compare` or `reproduce` wrote."""
-        import pandas as pd
-
         read_settings(Path(folder))
         if not (runs := read_runs(Path(folder))):
             raise ValueError(f"{folder} has no finished runs; run the study again to resume it")
-        return cls(pd.concat([runs[number] for number in sorted(runs)], ignore_index=True))
+        return cls(join_runs(runs))
 
     @property
     def finals(self) -> "pd.DataFrame":

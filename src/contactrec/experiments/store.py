@@ -62,6 +62,13 @@ def read_runs(folder: Path) -> "dict[int, pd.DataFrame]":
     return {int(path.stem): pd.DataFrame(_read_json(path)) for path in paths}
 
 
+def join_runs(histories: "dict[int, pd.DataFrame]") -> "pd.DataFrame":
+    """One table, in the order of the runs rather than of their finishing."""
+    import pandas as pd
+
+    return pd.concat([histories[number] for number in sorted(histories)], ignore_index=True)
+
+
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
     """A path to write to, which replaces `path` only once it is whole."""

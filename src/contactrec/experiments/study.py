@@ -13,7 +13,7 @@ from contactrec.arguments import check_count, check_names
 from contactrec.env import ContactRecEnv
 from contactrec.experiments.agents import Agent, make_agent
 from contactrec.experiments.evaluate import default_metrics, evaluate
-from contactrec.experiments.store import Store
+from contactrec.experiments.store import Store, join_runs
 from contactrec.extras import require
 from contactrec.metrics.names import ALL_METRICS
 from contactrec.network import Network
@@ -56,7 +56,6 @@ class Study:
         progress: bool = False,
     ) -> "pd.DataFrame":
         """Every run's history in one table. With `out`, finished runs are kept and reused."""
-        import pandas as pd
         from tqdm import tqdm
 
         check_names("backend", [backend], BACKENDS)
@@ -75,7 +74,7 @@ class Study:
                 if store:
                     store.save(number, history)
                 bar.update()
-        return pd.concat([histories[number] for number in sorted(histories)], ignore_index=True)
+        return join_runs(histories)
 
     def settings(self) -> dict[str, Any]:
         """All that the results depend on."""
