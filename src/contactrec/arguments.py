@@ -5,6 +5,9 @@ from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 def check_count(name: str, value: Any, most: int = 10**9) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
@@ -17,6 +20,22 @@ def check_range(name: str, value: Any, low: float = 0, high: float = math.inf) -
         bounds = f"from {low:g} to {high:g}" if high < math.inf else f"of at least {low:g}"
         raise ValueError(f"{name} is {value!r}; it must be a number {bounds}")
     return float(value)
+
+
+def check_index(name: str, value: Any, n_users: int) -> int:
+    """A user's index. Kernels check nothing, so every index from outside passes through here."""
+    if not isinstance(value, (int, Integral)) or not 0 <= (index := int(value)) < n_users:
+        raise ValueError(f"{name} is {value!r}; it must be a user's index, 0 to {n_users - 1}")
+    return index
+
+
+def check_indices(name: str, values: Any, n_users: int) -> NDArray[np.int32]:
+    """Any iterable of users' indices, as the array that kernels take."""
+    indices = np.asarray(values if hasattr(values, "__array__") else list(values))
+    is_flat_integers = indices.ndim == 1 and indices.dtype.kind in "iu"
+    if indices.size and not (is_flat_integers and 0 <= indices.min() <= indices.max() < n_users):
+        raise ValueError(f"{name} {indices!r}; they must be user indices from 0 to {n_users - 1}")
+    return indices.astype(np.int32).reshape(-1)
 
 
 def check_names(kind: str, names: Iterable[Any], known: Collection[str]) -> None:

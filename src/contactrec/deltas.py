@@ -20,12 +20,19 @@ class Deltas:
 
     def __init__(self, state: State) -> None:
         self._state = state
+        self.current: Step | None = None  # the step whose reward is being worked out
         self._values: dict[int, dict[Metric, float]] = {}  # by the graph's number of edges
 
     def forget(self) -> None:
         self._values.clear()
+        self.current = None
 
     def __call__(self, step: Step, metric: Metric) -> float:
+        if step is not self.current:
+            raise RuntimeError(
+                "this Step is over and the graph has moved on; "
+                "call step.delta inside the reward function, and keep the number"
+            )
         if metric in GROUP_METRICS and step.graph.group is None:
             raise missing_groups()
         if metric in CHANGES:

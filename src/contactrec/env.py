@@ -3,6 +3,8 @@
 import copy
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 import gymnasium as gym
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 
 from contactrec.acceptance import AcceptanceLike, parse_acceptance
 from contactrec.acceptance.mood import Mood
-from contactrec.arguments import check_count, check_names, check_range
+from contactrec.arguments import check_count, check_index, check_names, check_range
 from contactrec.compiled import Int32s
 from contactrec.compiled.random import Random
 from contactrec.episode import Episode
@@ -21,7 +23,8 @@ from contactrec.measure import measure
 from contactrec.metrics.names import METRICS
 from contactrec.metrics.recommendations import Recommendations
 from contactrec.network import NetworkLike, load_network
-from contactrec.rewards import RewardLike, parse_reward
+from contactrec.plugins import own_copy
+from contactrec.rewards import RewardLike, parse_reward, portable_reward
 from contactrec.shortlist import (
     EXTENDED_SOURCES,
     MAX_CANDIDATES,
@@ -37,6 +40,15 @@ from contactrec.state import State
 
 LAYOUT_VERSION = 1
 Observation = NDArray[np.float32]
+
+
+def _read_only(name: str, source: str | None = None) -> Any:
+    """An attribute that refuses a new value, which the compiled step would never see."""
+
+    def refuse(env: Any, value: object) -> None:
+        raise AttributeError(f"{name} cannot be assigned; make a new env with other arguments")
+
+    return property(operator.attrgetter(source or f"_settings.{name}"), refuse)
 
 
 class ContactRecEnv(gym.Env[Observation, Any]):
@@ -86,9 +98,21 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         round: The number of finished rounds.
         graph: A live, read-only view of the graph.
         past: The events before the cut, with any times and weights.
+        n_episodes: How many episodes have begun.
+        reward, acceptance, shortlist: This env's own copies of those arguments. The other
+            arguments are attributes too. None of them can be assigned.
     """
 
     metadata = {"render_modes": ["rgb_array", "human", "ansi"], "render_fps": 4}  # noqa: RUF012
+
+    network, reward, acceptance = map(_read_only, ("network", "reward", "acceptance"))
+    split, rounds, reciprocal = map(_read_only, ("split", "rounds", "reciprocal"))
+    communities, groups, slate = map(_read_only, ("communities", "groups", "slate"))
+    fatigue, growth = map(_read_only, ("fatigue", "growth"))
+    features, shortlist = map(_read_only, ("features", "shortlist"))
+    user, round = _read_only("user", "_user"), _read_only("round", "_round")
+    graph, past = _read_only("graph", "episode.graph"), _read_only("past", "_past")
+    n_episodes = _read_only("n_episodes", "_n_episodes")
 
     def __init__(
         self,
@@ -114,14 +138,28 @@ class ContactRecEnv(gym.Env[Observation, Any]):
             raise ValueError("shortlist= needs a length; set candidates= to a number")
         check_names("render_mode", filter(None, [render_mode]), self.metadata["render_modes"])
         self.render_mode = render_mode
-        self.rounds = check_count("rounds", rounds)
-        self.slate = (
+        self._slate = slate = (
             None if slate is None else check_count("slate", slate, length or MAX_CANDIDATES)
         )
-        self.features = parse_features(features, has_shortlist=length > 0)
+        reward, acceptance, shortlist = own_copy((portable_reward(reward), acceptance, shortlist))
         sources = parse_shortlist(shortlist)
         shares, retriever = (None, sources) if callable(sources) else (sources, None)
-        self.network = load_network(network)
+        self._settings = SimpleNamespace(
+            rounds=check_count("rounds", rounds),
+            features=parse_features(features, has_shortlist=length > 0),
+            network=load_network(network),
+            reward=reward,
+            candidates=length or None,
+            acceptance=acceptance,
+            split=split,
+            reciprocal=reciprocal,
+            communities=communities,
+            groups=groups,
+            fatigue=fatigue,
+            growth=growth,
+            slate=slate,
+            shortlist=sources if length else None,
+        )
 
         start = start_of(self.network, split, reciprocal)
         structure = start.structure(self.network, communities, groups)
@@ -143,8 +181,8 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         self.episode = Episode(
             simulation, self.network.labels, reward_functions, user_model, retriever
         )
-        self.graph, self.past = self.episode.graph, start.split.past
-        self.user, self.round = PADDING, 0
+        self._past = start.split.past
+        self._user, self._round, self._n_episodes = PADDING, 0, 0
         self._live, self._has_shortlist = self.episode.live, length > 0
         self._n_actions = n_actions = length or self.network.n_users
         self._last = (PADDING, PADDING, False, 0.0)
@@ -166,6 +204,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
+        self._n_episodes += 1
         self.episode.reset(self.np_random)
         self._bind()
         self.follow_up(0)
@@ -175,12 +214,12 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         return self._observation.copy(), info
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        episode, user = self.episode, self.user
+        episode, user = self.episode, self._user
         if not episode.is_running:
             raise gym.error.ResetNeeded("the episode is over or has not begun; call env.reset()")
-        if self.slate:
+        if self._slate:
             return self._step_slate(action)
-        reward, outcome, contact, self.user = self._step(self._checked(action))
+        reward, outcome, contact, self._user = self._step(self._checked(action))
         if outcome > ACCEPTED:
             self.follow_up(outcome)
         accepted = outcome & ACCEPTED > 0
@@ -208,7 +247,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         mask = (
             live.shortlist.contacts != PADDING if self._has_shortlist else live.state.turn.allowed
         )
-        return np.tile(mask, self.slate) if self.slate else mask.copy()
+        return np.tile(mask, self._slate) if self._slate else mask.copy()
 
     def allowed_contacts(self, user: int) -> Int32s:
         """The indices of all who could be recommended to any present `user` now."""
@@ -228,6 +267,27 @@ class ContactRecEnv(gym.Env[Observation, Any]):
             self.episode.retrieve(shortlist)
             describe_candidates(self.state, shortlist, features)
         return shortlist.contacts[: shortlist.size], features.observation[: shortlist.size]
+
+    def rehearsal(self) -> "ContactRecEnv":
+        """An env like this one that replays the last fifth of its past, for an agent to learn in.
+
+        It holds nothing from the cut on.
+        """
+        past = replace(self.network, events=self.past, future=None)
+        try:
+            start_of(past, "test", self.reciprocal, quiet=True)
+        except ValueError as error:
+            raise ValueError(
+                "the past has too few edges or distinct times to learn from; "
+                "use an agent that needs no practice, such as adamic-adar"
+            ) from error
+        changes: dict[str, Any] = {
+            "network": past,
+            "split": "test",
+            "acceptance": "replay",
+            "slate": None,
+        }
+        return ContactRecEnv(**vars(self._settings) | changes)
 
     def metrics(self, *names: str) -> dict[str, float]:
         """The current values of the named metrics, or of the eight main ones.
@@ -258,7 +318,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
     def follow_up(self, outcome: int) -> None:
         """Finish a compiled step, whether this env or a vector env took it."""
         self.episode.follow_up(outcome)
-        self.user, self.round = self.state.turn.user, self.state.turn.round
+        self._user, self._round = self.state.turn.user, self.state.turn.round
 
     def _bind(self) -> None:
         """Set the two shortcuts that `step` uses, which a copy cannot inherit."""
@@ -278,7 +338,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         )
 
     def _present(self, user: int) -> int:
-        if not 0 <= user < self.network.n_users or self.graph.community[user] < 0:
+        if self.graph.community[check_index("user", user, self.graph.n_users)] < 0:
             raise ValueError(f"{user!r} is not the index of a user who is present in this split")
         return int(user)
 

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from contactrec import simulation
 from contactrec.acceptance import UserModel
-from contactrec.compiled import Bound, Indices
+from contactrec.arguments import check_indices
+from contactrec.compiled import Bound
 from contactrec.deltas import Deltas
 from contactrec.graph import Graph
 from contactrec.growth import grow
+from contactrec.plugins import reset_methods
 from contactrec.rewards import RewardFunction, Step, checked_number
 from contactrec.shortlist import Retriever, Shortlist
 from contactrec.simulation import ACCEPTED, BY_REPLAY, FINISHED, NEEDS_ROOM, NEW_ROUND, Simulation
@@ -44,8 +46,13 @@ class Episode:
         self._user_model = user_model
         self._retriever = retriever
         self._deltas = Deltas(self.live.state)
+        plugins = [*(function for function, _ in reward_functions), user_model, retriever]
+        self._reset_methods = reset_methods(plugins)
 
     def reset(self, generator: np.random.Generator) -> None:
+        self.is_running = False
+        for reset in self._reset_methods:
+            reset()
         self.live.restore(self.start)
         self.live.seed(generator)
         self._deltas.forget()
@@ -86,10 +93,10 @@ class Episode:
         if model := self._user_model:
             chance = checked_number(model(self.graph, user, contact), model, is_chance=True)
         reward, accepted = simulation.recommend(self.live, contact, chance)
-        step = Step(user, contact, accepted, self.graph, self._deltas)
+        step = self._deltas.current = Step(user, contact, accepted, self.graph, self._deltas)
         for function, weight in self._reward_functions:
             reward += weight * checked_number(function(step), function)
-        self.is_running = True
+        self._deltas.current, self.is_running = None, True
         return reward, accepted, contact
 
     def stay(self) -> None:
@@ -120,7 +127,8 @@ class Episode:
         """Hand `shortlist` what the user's own function finds for the current user, if any."""
         if self._retriever:
             found = self._retriever(self.graph, self.live.state.turn.user)
-            shortlist.given = _checked_indices(found, self.graph.n_users)
+            indices = check_indices("the shortlist returned", found, self.graph.n_users)
+            shortlist.given = indices.view(np.uint32)
 
     def _step(self, action: int) -> tuple[float, int, int, int]:
         turn = self.live.state.turn
@@ -132,14 +140,3 @@ class Episode:
         self.retrieve(self.live.shortlist)
         simulation.observe(self.live)
         self.is_running = was_running
-
-
-def _checked_indices(contacts: Any, n_users: int) -> Indices:
-    indices = np.asarray(contacts if hasattr(contacts, "__array__") else list(contacts))
-    is_flat_integers = indices.ndim == 1 and indices.dtype.kind in "iu"
-    if indices.size and not (is_flat_integers and 0 <= indices.min() <= indices.max() < n_users):
-        raise ValueError(
-            f"the shortlist function returned {indices!r}; "
-            f"it must return user indices from 0 to {n_users - 1}"
-        )
-    return indices.astype(np.uint32)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Step:
     def delta(self, metric: Metric) -> float:
         """How this step changed a metric, given by name or as a function of the graph.
 
-        Only meaningful inside the reward function, while the graph is as the step left it.
+        It raises a RuntimeError once the reward function has returned, as the graph moves on.
         """
         return self._measure(self, metric)
 
@@ -81,11 +82,19 @@ def register_reward(name: str, function: RewardFunction) -> None:
 
 
 def portable_reward(reward: RewardLike) -> RewardLike:
-    """`reward` for another process, where no name has been registered."""
-    terms = reward if isinstance(reward, Mapping) else {reward: 1.0}
-    if _functions.keys().isdisjoint(terms):
-        return reward
-    return {_functions.get(term, term): weight for term, weight in terms.items()}  # type: ignore[arg-type]
+    """`reward` with its registered names replaced by their functions."""
+    if not isinstance(reward, Mapping):
+        return _functions.get(reward, reward) if isinstance(reward, str) else reward
+    terms: dict[Any, float] = {}
+    for name, weight in reward.items():  # two names may stand for one function
+        term = portable_reward(name)
+        terms[term] = terms[term] + weight if term in terms else weight
+    return terms
+
+
+def reward_terms(reward: RewardLike) -> list[tuple[str | RewardFunction, float]]:
+    """Any reward as (name or function, weight) pairs."""
+    return list(reward.items()) if isinstance(reward, Mapping) else [(reward, 1.0)]
 
 
 def reward_label(reward: RewardLike) -> str:
@@ -107,12 +116,12 @@ def parse_reward(
     reward: RewardLike, n_start_edges: int, has_groups: bool
 ) -> tuple[Payoff, list[tuple[RewardFunction, float]]]:
     """Split a reward into its compiled part and its weighted Python functions."""
-    terms = reward if isinstance(reward, Mapping) else {reward: 1.0}
+    terms = reward_terms(reward)
     if not terms:
         raise ValueError("reward= is empty; give a weight to at least one reward")
     weights = np.zeros(len(BUILT_IN_REWARDS))
     functions: list[tuple[RewardFunction, float]] = []
-    for term, weight in terms.items():
+    for term, weight in terms:
         if not isinstance(weight, Real) or not math.isfinite(weight):
             raise ValueError(
                 f"the weight of the reward {term!r} is {weight!r}; use a finite number"
@@ -121,8 +130,8 @@ def parse_reward(
             raise missing_groups()
         if term in BUILT_IN_REWARDS:
             weights[BUILT_IN_REWARDS.index(term)] = weight
-        elif callable(term) or term in _functions:
-            functions.append((term if callable(term) else _functions[term], float(weight)))
+        elif callable(term):
+            functions.append((term, float(weight)))
         else:
             known = ", ".join([*BUILT_IN_REWARDS, *_functions])
             raise ValueError(f"unknown reward {term!r}; choose from {known}, or pass a function")

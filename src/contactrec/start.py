@@ -28,8 +28,6 @@ class Start:
 
     def __init__(self, network: Network, split: str, reciprocal: bool) -> None:
         self.split = cut = split_network(network, split, reciprocal=reciprocal)
-        if cut.is_random:
-            logger.warning("The edges have no times. Using the %s.", cut.description)
         self.reciprocal = reciprocal
         self.graph = Adjacency.of(cut.start, cut.present, network.n_users, network.directed)
         self.replay = Replay.of(cut.future, network.n_users, network.directed)
@@ -68,8 +66,10 @@ class Start:
 _starts: WeakKeyDictionary[Network, dict[tuple[str, bool], Start]] = WeakKeyDictionary()
 
 
-def start_of(network: Network, split: str, reciprocal: bool) -> Start:
+def start_of(network: Network, split: str, reciprocal: bool, *, quiet: bool = False) -> Start:
     starts = _starts.setdefault(network, {})
     if (split, reciprocal) not in starts:
-        starts[split, reciprocal] = Start(network, split, reciprocal)
+        starts[split, reciprocal] = start = Start(network, split, reciprocal)
+        if start.split.is_random and not quiet:
+            logger.warning("The edges have no times. Using the %s.", start.split.description)
     return starts[split, reciprocal]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from contactrec.acceptance.replay import Replay, future_contacts
+from contactrec.arguments import check_index
 from contactrec.compiled import Bools, Floats, FloatTable, Int32s, kernel
 from contactrec.compiled.lists import contains
 from contactrec.graph import Graph
@@ -68,6 +69,9 @@ class LogisticUsers:
         return 1 / (1 + np.exp(-(terms @ self.coefficients[:-1] + self.coefficients[-1])))
 
     def __call__(self, graph: Graph, user: int, contact: int) -> float:
+        if graph.n_users != (n_users := len(self._two_hop.sums)):
+            raise ValueError("the model was fitted to another network; use acceptance='logistic'")
+        user, contact = check_index("user", user, n_users), check_index("contact", contact, n_users)
         _describe(self._two_hop, graph.adjacency, user, np.array([contact], np.int32), self._terms)
         return self.chances(self._terms).item()
 
