@@ -2,12 +2,11 @@
 
     python benchmarks/learning.py FOLDER
 
-Models and results are kept in FOLDER, so a stopped run resumes.
+Results are kept in FOLDER, so a stopped run resumes.
 """
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import gymnasium as gym
@@ -20,55 +19,62 @@ import contactrec_agents
 from common import available, print_table, setting
 from contactrec.experiments.agents import CLASSIC_AGENTS
 from contactrec.experiments.compare import margin
+from contactrec.experiments.store import atomically
+from contactrec_agents.layouts import rich_layout
 
 NETWORKS = available(["synthetic", "twitter", "collegemsg", "email-eu"])
 SEEDS = range(5)
 METRICS = ["dgc", "ccc", "cegc"]
 STEPS = {"acceptance": 400_000}  # other rewards level off sooner
 OTHER_STEPS = 150_000
+ALGORITHMS = ["stock-ppo", "ppo", "maskable-ppo", "dqn"]
 BANDITS = ["epsilon-greedy", "thompson"]
+FIXED = [name for name in CLASSIC_AGENTS if name not in BANDITS]
+# Each learner that needs no training takes the best of these on the validation split.
+SETTINGS = {
+    "epsilon-greedy": ["epsilon=0.02", "epsilon=0.2", "epsilon=0.5"],
+    "thompson": ["b0=1", "b0=10", "b0=100"],
+    "linucb": ["alpha=0.005", "alpha=0.02", "alpha=0.1"],
+}
 TRADE_OFF_WEIGHTS = [0.5, 0.8]
 
 
-def result(folder, network, reward, agent, seed, candidates=None):
-    """One test episode, after training if `agent` is an algorithm or "stock-ppo"."""
-    label = (
-        reward
-        if isinstance(reward, str)
-        else "+".join(f"{w:g}{name}" for name, w in reward.items())
-    )
-    path = folder / f"{network}_{label}_{agent}_{candidates}_{seed}.json"
-    if not path.exists():
-        options, started = setting(network) | {"reward": reward}, time.perf_counter()
-        player = _trained(agent, options, STEPS.get(label, OTHER_STEPS), seed)
-        row = {"training": time.perf_counter() - started}
-        layout = getattr(player, "env_options", {"candidates": candidates})
-        env = gym.make("ContactRec-v0", split="test", **options, **layout)
-        history = contactrec.evaluate(
-            player, env, seed, every=10, metrics=[*METRICS, "shortlist-recall"]
-        ).history
-        path.write_text(json.dumps(row | history.iloc[-1].to_dict()))
-    keys = {
-        "network": network,
-        "objective": label,
-        "agent": agent,
-        "mode": candidates or 0,
-        "seed": seed,
-    }
-    return keys | json.loads(path.read_text())
+def result(folder, network, reward, agent, seed, mode="shortlist"):
+    """One test episode, after any training or tuning. All get the same shortlist and columns."""
+    weights = None if isinstance(reward, str) else reward.items()
+    label = "+".join(f"{w:g}{name}" for name, w in weights) if weights else reward
+    options = setting(network) | {"reward": reward}
+    options |= rich_layout(reward) if mode == "shortlist" else {"candidates": None}
+
+    def episode(name, split, seed):
+        path = folder / f"{network}_{label}_{name.replace(':', '-')}_{mode}_{split}_{seed}.json"
+        if not path.exists():
+            player = _trained(name, options, STEPS.get(label, OTHER_STEPS), seed)
+            env = gym.make("ContactRec-v0", split=split, **options)
+            metrics = [*METRICS, "shortlist-recall"]
+            history = contactrec.evaluate(player, env, seed, every=10, metrics=metrics).history
+            with atomically(path) as draft:
+                draft.write_text(json.dumps(history.iloc[-1].to_dict()))
+        return json.loads(path.read_text())
+
+    name = agent
+    if agent in SETTINGS:
+        names = [f"{agent}:{option}" for option in SETTINGS[agent]]
+        name = max(names, key=lambda name: episode(name, "validation", 0)["reward"])
+    keys = {"network": network, "objective": label, "agent": agent, "mode": mode, "seed": seed}
+    return keys | episode(name, "test", seed)
 
 
 def _trained(agent, options, steps, seed):
-    if agent in contactrec_agents.AGENTS:
+    if agent not in ALGORITHMS:
         return contactrec_agents.make(agent)
     from stable_baselines3 import PPO
 
     from contactrec_agents.deep import ModelAgent, train
 
     if agent == "stock-ppo":
-        return ModelAgent(
-            PPO("MlpPolicy", gym.make("ContactRec-v0"), seed=seed).learn(100_000 // 2048 * 2048)
-        )
+        env = gym.make("ContactRec-v0", **options)
+        return ModelAgent(PPO("MlpPolicy", env, seed=seed).learn(100_000 // 2048 * 2048))
     return ModelAgent(train(algorithm=agent, steps=steps, seed=seed, **options).model)
 
 
@@ -76,13 +82,13 @@ def jobs():
     for seed in SEEDS:
         for network in NETWORKS:
             for reward in ["acceptance", *METRICS]:
-                yield network, reward, "ppo", seed
+                rule = "follows-back-first" if reward == "acceptance" else "raises-first"
+                for agent in ("ppo", "linucb", rule, *CLASSIC_AGENTS):
+                    yield network, reward, agent, seed
                 for agent in CLASSIC_AGENTS:
-                    yield from (
-                        (network, reward, agent, seed, candidates) for candidates in (None, 32)
-                    )
-            for agent in ("follows-back-first", "linucb", "oracle"):
-                yield network, "acceptance", agent, seed
+                    yield network, reward, agent, seed, "whole network"
+            yield network, "acceptance", "follows-back-first", seed, "whole network"
+            yield network, "acceptance", "oracle", seed
         yield "synthetic", "acceptance", "stock-ppo", seed
     for seed in SEEDS[:3]:
         for agent in ("maskable-ppo", "dqn"):
@@ -92,111 +98,58 @@ def jobs():
                 yield "synthetic", {"acceptance": round(1 - weight, 2), metric: weight}, "ppo", seed
 
 
-def shown(values, digits=0):
-    return f"{values.mean():,.{digits}f} ± {margin(values):,.{digits}f}"
+def shown(values):
+    return f"{values.mean():,.0f} ± {margin(values):,.0f}"
 
 
-def best(runs, agents):
-    """The runs of the agent and action mode with the highest mean reward."""
-    groups = runs[runs["agent"].isin(agents)].groupby(["agent", "mode"])
-    return groups.get_group(groups["reward"].mean().idxmax())
+def best(runs, agents, mode="shortlist"):
+    """The rewards of whichever of `agents` has the highest mean."""
+    groups = runs[runs["agent"].isin(agents) & (runs["mode"] == mode)].groupby("agent")["reward"]
+    name = groups.mean().idxmax()
+    return groups.get_group(name).rename(name if len(agents) > 1 else None)
 
 
-def named(runs):
-    first = runs.iloc[0]
-    return f"{shown(runs['reward'])} ({first['agent']}{', shortlist' * bool(first['mode'])})"
+def standings(runs, rule):
+    """A table's cells for one network and reward, by column."""
+    rivals = {
+        "LinUCB": best(runs, ["linucb"]),
+        rule: best(runs, [rule]),
+        "Better bandit": best(runs, BANDITS),
+        "Best fixed score": best(runs, FIXED),
+        "Best on the whole network": best(runs, [*CLASSIC_AGENTS, rule], "whole network"),
+    }
+    ppo, strongest = best(runs, ["ppo"]), max(rewards.mean() for rewards in rivals.values())
+    cells = {
+        column: shown(rewards) + f" ({rewards.name})" * bool(rewards.name)
+        for column, rewards in ({"PPO": ppo} | rivals).items()
+    }
+    return cells | {"PPO / strongest rival": f"{ppo.mean() / strongest:.2f}"}
 
 
 def report(results, folder):
-    rows = []
-    for network, runs in results[results["objective"] == "acceptance"].groupby(
-        "network", sort=False
-    ):
-        ppo, back, linear, oracle = (
-            best(runs, [name]) for name in ("ppo", "follows-back-first", "linucb", "oracle")
-        )
-        classic = best(runs, CLASSIC_AGENTS)
-        ratios = (
-            f"{ppo['reward'].mean() / other['reward'].mean():.2f}" for other in (classic, back)
-        )
-        rows.append(
-            (
-                network,
-                shown(ppo["reward"]),
-                named(classic),
-                *(shown(other["reward"]) for other in (back, linear, oracle)),
-                *ratios,
-                f"{ppo['shortlist-recall'].mean():.2f}",
-                f"{ppo['training'].max():.0f}",
+    tables = {"Accepted edges": [], "Metric rewards": []}
+    for (network, reward), runs in results.groupby(["network", "objective"], sort=False):
+        if reward == "acceptance":
+            recall = runs.query("agent == 'ppo'")["shortlist-recall"].mean()
+            tables["Accepted edges"].append(
+                {"Network": network}
+                | standings(runs, "follows-back-first")
+                | {"Oracle (ceiling)": shown(best(runs, ["oracle"]))}
+                | {"Shortlist recall": f"{recall:.2f}"}
             )
-        )
-    print_table(
-        "Acceptance",
-        [
-            "Network",
-            "PPO",
-            "Best classic",
-            "Follows-back-first",
-            "LinUCB",
-            "Oracle (ceiling)",
-            "x classic",
-            "x follows-back",
-            "Shortlist recall",
-            "Training, s",
-        ],
-        rows,
-    )
-
-    rows = []
-    for (network, metric), runs in results[results["objective"].isin(METRICS)].groupby(
-        ["network", "objective"], sort=False
-    ):
-        ppo, bandit, classic = (best(runs, names) for names in (["ppo"], BANDITS, CLASSIC_AGENTS))
-        whole = best(runs[runs["mode"] == 0], BANDITS)
-        ratios = (
-            f"{ppo['reward'].mean() / other['reward'].mean():.2f}"
-            for other in (bandit, whole, classic)
-        )
-        finals = " / ".join(f"{other[metric].mean():.4f}" for other in (ppo, classic))
-        edges = " / ".join(f"{other['accepted'].mean():,.0f}" for other in (ppo, classic))
-        rows.append(
-            (
-                network,
-                metric,
-                shown(ppo["reward"]),
-                named(bandit),
-                named(classic),
-                *ratios,
-                finals,
-                edges,
-            )
-        )
-    print_table(
-        "Metric rewards",
-        [
-            "Network",
-            "Reward",
-            "PPO",
-            "Better bandit",
-            "Best classic",
-            "x bandit",
-            "x whole-network bandit",
-            "x classic",
-            "Final metric, PPO / classic",
-            "Accepted, PPO / classic",
-        ],
-        rows,
-    )
+        elif reward in METRICS:
+            cells = standings(runs, "raises-first")
+            tables["Metric rewards"].append({"Network": network, "Reward": reward} | cells)
+    for title, rows in tables.items():
+        print_table(title, list(rows[0]), [row.values() for row in rows])
 
     runs = results.query("network == 'synthetic' and objective == 'acceptance'")
-    blind = runs.query("agent == 'random' and mode == 32")["reward"]
+    linear = best(runs, ["linucb"]).mean()
     rows = [
-        (name, shown(values := best(runs, [name])["reward"]), f"{values.mean() / blind.mean():.2f}")
-        for name in ("stock-ppo", "ppo", "maskable-ppo", "dqn")
+        (name, shown(rewards := best(runs, [name])), f"{rewards.mean() / linear:.2f}")
+        for name in ("random", *ALGORITHMS, "linucb")
     ]
-    print_table(
-        "Algorithms", ["Algorithm", "Accepted", f"x random in the shortlist ({shown(blind)})"], rows
-    )
+    print_table("Algorithms", ["Agent", "Accepted", "x LinUCB"], rows)
     trade_off(results.query("network == 'synthetic' and agent == 'ppo'")).savefig(
         folder / "trade-off.png", dpi=100
     )

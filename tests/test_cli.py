@@ -39,6 +39,12 @@ def test_compare_labels_each_agents_mode(run):
         assert text in output
 
 
+def test_a_shortlist_is_for_every_agent(run):
+    run("compare --agent mcn --agent linucb --shortlist jaccard=3,random=1 --rounds 1 --out out")
+    assert set(pd.read_csv("out/summary.csv")["mode"]) == {"shortlist of 32"}
+    assert "cannot read --shortlist" in run("recommend --shortlist jaccard=all").stderr
+
+
 def test_train_then_compare(run):
     pytest.importorskip("sb3_contrib")
     assert run("train --network edges.csv --steps 5000 --checkpoints 2 --out m.zip").exit_code == 0

@@ -100,6 +100,25 @@ def test_a_killed_study_resumes_with_the_same_results(tmp_path):
         assert (stopped / name).read_bytes() == (whole / name).read_bytes()
 
 
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_workers_end_with_the_study(tmp_path, stop):
+    code = """
+import os, pathlib, time, contactrec
+def slow(step):
+    pathlib.Path(str(os.getpid())).touch()
+    time.sleep(100)
+contactrec.compare("random", reward=slow, workers=2)
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", code], cwd=tmp_path, stdout=subprocess.PIPE
+    ) as study:
+        while len([*tmp_path.iterdir()]) < 2 and study.poll() is None:
+            time.sleep(0.05)
+        assert study.poll() is None
+        getattr(study, stop)()
+        study.communicate(timeout=30)  # the pipe stays open while any worker lives
+
+
 def test_results_are_never_overwritten_or_mixed(small, tmp_path):
     def compare(network=small, agents=AGENTS, out=tmp_path / "study", **options):
         return contactrec.compare(

@@ -14,6 +14,7 @@ from contactrec_agents.bandits.ucb import UCB1
 from contactrec_agents.base import ScoringAgent
 from contactrec_agents.baselines import Popularity, RandomAgent
 from contactrec_agents.embeddings import EmbeddingAgent
+from contactrec_agents.layouts import rich_layout
 from contactrec_agents.neighbourhood import (
     BM25,
     AdamicAdar,
@@ -24,6 +25,7 @@ from contactrec_agents.neighbourhood import (
 )
 from contactrec_agents.oracle import Oracle
 from contactrec_agents.pagerank import PersonalisedPageRank
+from contactrec_agents.raises_first import RaisesFirst
 from contactrec_agents.rows import RowAgent
 from contactrec_agents.userside import Consul, FairOracle, PrivateRank, PrivateWalk
 
@@ -56,6 +58,7 @@ AGENTS: dict[str, Callable[..., Agent]] = {
     "knn-bandit": KNNBandit,
     "linucb": LinUCB,
     "linear-thompson": LinearThompson,
+    "raises-first": RaisesFirst,
     "deepwalk": EmbeddingAgent,
     "node2vec": partial(EmbeddingAgent, q=0.5),
     "div2vec": partial(EmbeddingAgent, bias=1),
@@ -69,4 +72,4 @@ AGENTS: dict[str, Callable[..., Agent]] = {
     "oracle": Oracle,
 }
 
-__all__ = ["AGENTS", "RowAgent", "ScoringAgent", "make"]
+__all__ = ["AGENTS", "RowAgent", "ScoringAgent", "make", "rich_layout"]

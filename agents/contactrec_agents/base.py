@@ -6,15 +6,21 @@ from typing import Any, Self, cast
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from contactrec import ContactRecEnv
 from contactrec.arguments import check_count
 from contactrec.compiled import Floats, Int32s
 from contactrec.compiled.random import Random
 from contactrec.env import Observation
+from contactrec.experiments.agents import checked_scores
+from contactrec.experiments.static import prepare_lists
 from contactrec.network import NetworkLike
 from contactrec.selection import top_k
 from contactrec_agents.choosing import argmax
+from contactrec_agents.guards import guard_methods
+
+_MOST_REHEARSED_STEPS = 200_000
 
 
 class ScoringAgent(ABC):
@@ -25,40 +31,71 @@ class ScoringAgent(ABC):
         rng: A seeded NumPy generator.
     """
 
+    _episode = -1
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        guard_methods(cls)
+
     def reset(self, env: gym.Env[Any, Any], seed: int | None = None) -> None:
         """Forget everything and get ready for an episode of `env`."""
-        self.env = cast(ContactRecEnv, env.unwrapped)
         # The env may have been given the same seed; its draws must not mirror ours.
         self.rng = np.random.default_rng(seed).spawn(1)[0]
         self._random = Random().seed(self.rng)
-        self._state = self.env.state
-        self._community = self.env.graph.community
-        self._picks_one_of_all = self.env.candidates is None and not self.env.slate
+        self._enter(cast(ContactRecEnv, env.unwrapped))
+        self.forget()
         self.prepare()
 
     def fit(self, network: NetworkLike, seed: int | None = 0, **env_options: Any) -> Self:
         """Get ready to `recommend` on a network, outside any episode."""
-        own = getattr(self, "env_options", {})
-        env = ContactRecEnv(
-            network, **{"split": "latest", "candidates": None, **env_options, **own}
-        )
-        env.reset(seed=seed)
-        self.reset(env, seed)
+        prepare_lists(self, network, seed, {"split": "latest"} | env_options)
         return self
 
+    def forget(self) -> None:  # noqa: B027
+        """Set up what the agent learns from rewards. Only the agent's own `reset` calls it."""
+
     def prepare(self) -> None:  # noqa: B027
-        """Set up whatever depends on `env`."""
+        """Set up what the agent derives from the graph. It runs again for each new episode."""
+
+    def learn_from_past(self) -> None:  # noqa: B027
+        """Learn from the events before the cut. `fit` and `evaluate_static` call it."""
+
+    def rehearse(self) -> None:
+        """Learn by `update`, in an episode that replays the last fifth of the past."""
+        env, rehearsal = self.env, self.env.rehearsal()
+        observation, _ = rehearsal.reset(seed=int(self.rng.integers(2**63)))
+        self._enter(rehearsal)
+        self.prepare()
+        for _ in range(_MOST_REHEARSED_STEPS):
+            observation, reward, is_over, _, info = rehearsal.step(self.act(observation))
+            self.update(info["user"], info["contact"], reward)
+            if is_over:
+                break
+        self._enter(env)
+        self.prepare()
+
+    def follow_env(self) -> None:
+        """Call `prepare` if the env has begun a new episode since it last ran."""
+        if not hasattr(self, "env"):
+            raise ValueError("the agent knows no network yet; call agent.fit(network) first")
+        if self.env.n_episodes != self._episode:
+            self._episode = self.env.n_episodes
+            self.prepare()
 
     @abstractmethod
     def scores(self, user: int, contacts: Int32s) -> Floats:
         """A score for each of `contacts`; higher is better."""
 
     def act(self, observation: Observation) -> Any:
-        user = self.env.user
+        env = self.env
+        if env.n_episodes != self._episode:
+            self.follow_env()
+        if (user := env.user) < 0:
+            raise ResetNeeded("the episode has not begun; call env.reset()")
         if self._picks_one_of_all:
-            return self.best_of_all(user)
+            return self.best_of_all.unguarded(self, user)  # type: ignore[attr-defined]
         contacts = self.listed()
-        places = self.choose(self._checked_scores(user, contacts))
+        places = self.choose(self._own_scores(user, contacts))
         return contacts[places] if self.env.candidates is None else places
 
     def update(self, user: int, contact: int, reward: float) -> None:  # noqa: B027
@@ -66,25 +103,24 @@ class ScoringAgent(ABC):
 
     def recommend(self, user: Hashable, k: int = 10) -> list[Any]:
         """The `k` best allowed contacts for `user`, best first, all in the users' own ids."""
-        if not hasattr(self, "env"):
-            raise ValueError("the agent knows no network yet; call agent.fit(network) first")
+        self.follow_env()
         network = self.env.network
         return list(network.labels[self.top(network.index(user), check_count("k", k))].tolist())
 
     def top(self, user: int, k: int) -> Int32s:
         """`recommend`, in indices."""
         contacts, scores = self.options_for(user)
-        return contacts[top_k(scores, k, self.rng)]
+        return contacts[top_k(checked_scores(self, scores, len(contacts)), k, self.rng)]
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
         """The contacts that the agent would consider for any user, and their scores."""
         contacts = self.env.allowed_contacts(user)
-        return contacts, self._checked_scores(user, contacts)
+        return contacts, self._own_scores(user, contacts)
 
     def best_of_all(self, user: int) -> int:
         """The choice without a shortlist. Override it if there is a way not to score everyone."""
         contacts = self.listed()
-        return int(contacts[self.choose(self._checked_scores(user, contacts))])
+        return int(contacts[self.choose(self._own_scores(user, contacts))])
 
     def listed(self) -> Int32s:
         """The contacts that an action can recommend now."""
@@ -95,20 +131,16 @@ class ScoringAgent(ABC):
 
     def choose(self, scores: Floats) -> Any:
         """The place of the best score, or a slate of places that repeats if there are too few."""
-        if self.env.slate:
-            return np.resize(top_k(scores, self.env.slate, self.rng), self.env.slate)
-        if (place := argmax(scores, self._random)) < 0:
-            raise ValueError(f"{type(self).__name__} scored every contact as NaN")
-        return place
+        scores = checked_scores(self, scores, len(scores))
+        if slate := self.env.slate:
+            return np.resize(top_k(scores, slate, self.rng), slate)
+        return argmax(scores, self._random)
 
-    def arm(self, contact: int) -> int:
-        """`contact`, checked, since kernels do not check their indices."""
-        if not 0 <= contact < len(self._community) or self._community.item(contact) < 0:
-            raise ValueError(f"cannot learn about {contact!r}, which is no present user's index")
-        return contact
+    def _enter(self, env: ContactRecEnv) -> None:
+        self.env, self._state, self._episode = env, env.state, env.n_episodes
+        self._picks_one_of_all = env.candidates is None and not env.slate
 
-    def _checked_scores(self, user: int, contacts: Int32s) -> Floats:
-        scores = np.asarray(self.scores(user, contacts), np.float64)
-        if scores.shape != contacts.shape:
-            raise ValueError(f"{type(self).__name__}.scores must give a number for each contact")
-        return scores
+    def _own_scores(self, user: int, contacts: Int32s) -> Floats:
+        """`scores` for indices that come from the env, and so need no check."""
+        scores = cast(Any, type(self).scores).unguarded(self, user, contacts)
+        return checked_scores(self, scores, len(contacts))

@@ -10,7 +10,7 @@ from contactrec.turns import Turn, random_among
 
 @kernel
 def argmax(scores: Floats, random: Random) -> int:
-    """The place of the highest score, at random among ties, or -1 if all are NaN."""
+    """The place of the highest score, at random among ties."""
     best = (-np.inf, -1, 0)
     for place, score in enumerate(scores):
         if score >= best[0]:

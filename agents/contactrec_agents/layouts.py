@@ -1,10 +1,9 @@
 """The shortlist and columns that agents who learn from candidate rows ask for."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from contactrec.features import FEATURES
-from contactrec.rewards import RewardLike
+from contactrec.rewards import RewardLike, reward_terms
 
 _SOURCES = {
     "followers": 7,
@@ -17,9 +16,17 @@ _SOURCES = {
 }
 
 
+def aims(reward: RewardLike) -> dict[str, float]:
+    """The weight that `reward` gives to a rise in each metric that has a `raises-` column."""
+    weights = dict.fromkeys(("dgc", "ccc", "cegc"), 0.0)
+    for term, weight in reward_terms(reward):
+        if (metric := str(term).removesuffix("-delta")) in weights:
+            weights[metric] += weight
+    return {metric: weight for metric, weight in weights.items() if weight}
+
+
 def rich_layout(reward: RewardLike = "acceptance") -> dict[str, Any]:
     """Every column, and a shortlist that leans towards edges that `reward` pays for."""
-    names = [str(name) for name in (reward if isinstance(reward, Mapping) else [reward])]
-    metrics = [name for name in ("dgc", "ccc", "cegc") if {name, f"{name}-delta"} & {*names}]
-    aimed = {f"raises-{name}": 32 / len(names) for name in metrics}
+    n_terms = sum(weight != 0 for _, weight in reward_terms(reward))
+    aimed = {f"raises-{name}": 32 / n_terms for name, weight in aims(reward).items() if weight > 0}
     return {"candidates": 32, "features": list(FEATURES), "shortlist": _SOURCES | aimed}

@@ -7,6 +7,7 @@ import numpy as np
 
 from contactrec.compiled import Floats, Int32s
 from contactrec.env import Observation
+from contactrec.experiments.agents import checked_scores
 from contactrec_agents.base import ScoringAgent
 
 
@@ -31,16 +32,25 @@ class RowAgent(ScoringAgent):
             )
 
     def act(self, observation: Observation) -> Any:
+        if self.env.n_episodes != self._episode:
+            self.follow_env()
+        if observation.shape != (shape := self.env.observation_space.shape):
+            raise ValueError(
+                f"{type(self).__name__} reads the env's own observations, of shape {shape}, "
+                f"but was given one of shape {observation.shape}; remove the observation wrapper"
+            )
         self._contacts, self._rows = self.listed(), observation
         return self.choose(self.score_rows(observation[: len(self._contacts)]))
 
     def row_of(self, contact: int) -> Observation:
         """The row that `contact` had at the latest `act`."""
-        return self._rows[self._contacts.tolist().index(contact)]
+        if contact not in (contacts := self._contacts.tolist()):
+            raise ValueError(f"cannot learn about {contact!r}, which was not on offer")
+        return self._rows[contacts.index(contact)]
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
         contacts, rows = self.env.preview(user)
-        return contacts, self.score_rows(rows)
+        return contacts, checked_scores(self, self.score_rows(rows), len(rows))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         """Contacts outside the user's shortlist score minus infinity."""

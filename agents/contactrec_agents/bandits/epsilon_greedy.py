@@ -8,11 +8,11 @@ from contactrec.compiled.random import Random, uniform
 from contactrec.compiled.ranking import Ranking, rerank
 from contactrec.state import State
 from contactrec.turns import random_allowed
-from contactrec_agents.base import ScoringAgent
+from contactrec_agents.bandits.arms import ContactBandit
 from contactrec_agents.choosing import top_allowed
 
 
-class EpsilonGreedy(ScoringAgent):
+class EpsilonGreedy(ContactBandit):
     """With probability `epsilon` a random contact, else the one with the best mean reward.
 
     An untried contact has mean 0. Rewards of any size and sign are averaged as they are.
@@ -21,12 +21,13 @@ class EpsilonGreedy(ScoringAgent):
     def __init__(self, epsilon: float = 0.2) -> None:
         self.epsilon = check_range("epsilon", epsilon, high=1)
 
-    def prepare(self) -> None:
-        totals, tries = np.zeros((2, self.env.graph.n_users))
-        by_mean = Ranking.of(self._state.graph.present, totals)
-        self._arms = _Arms(totals=totals, tries=tries, by_mean=by_mean)
-        self._choose = Bound(_choose, (self._arms, self._state, self.epsilon, self._random))
+    def start_from(self, hits: Floats, tries: Floats) -> None:
+        by_mean = Ranking.of(self._state.graph.present, hits / np.maximum(tries, 1))
+        self._arms = _Arms(totals=hits, tries=tries, by_mean=by_mean)
         self._learn = Bound(_learn, (self._arms,), (0, 0.0))
+
+    def prepare(self) -> None:
+        self._choose = Bound(_choose, (self._arms, self._state, self.epsilon, self._random))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         if self.rng.random() < self.epsilon:
@@ -36,9 +37,6 @@ class EpsilonGreedy(ScoringAgent):
 
     def best_of_all(self, user: int) -> int:
         return int(self._choose())
-
-    def update(self, user: int, contact: int, reward: float) -> None:
-        self._learn(self.arm(contact), reward)
 
 
 class _Arms(Struct):

@@ -5,6 +5,8 @@ import numpy as np
 from contactrec.arguments import check_range
 from contactrec.compiled import Float32s, Floats, FloatTable, Struct, kernel
 from contactrec.env import Observation
+from contactrec.experiments.terms import Preferences
+from contactrec_agents.bandits.arms import finite_reward
 from contactrec_agents.layouts import rich_layout
 from contactrec_agents.rows import RowAgent
 
@@ -21,18 +23,20 @@ class _LinearBandit(RowAgent):
 
     def __init__(self, alpha: float = 0.02, ridge: float = 1.0) -> None:
         self.alpha, self.ridge = check_range("alpha", alpha), check_range("ridge", ridge, low=1e-6)
-        self.env_options = rich_layout()
+        self.env_options = Preferences(rich_layout)
 
-    def prepare(self) -> None:
-        super().prepare()
+    def forget(self) -> None:
         width = len(self.env.features)
         self._model = _Ridge(
             covariance=np.eye(width) / self.ridge, weights=np.zeros(width), gain=np.zeros(width)
         )
-        self._n_updates = 0
+        self._n_updates, self._contacts = 0, np.zeros(0, np.int32)
+
+    def learn_from_past(self) -> None:
+        self.rehearse()
 
     def update(self, user: int, contact: int, reward: float) -> None:
-        _learn(self._model, self.row_of(contact), float(reward))
+        _learn(self._model, self.row_of(contact), float(finite_reward(reward)))
         self._n_updates += 1
 
 
@@ -51,8 +55,8 @@ class LinearThompson(_LinearBandit):
     The mean is always current; the spread is refreshed every 64 updates.
     """
 
-    def prepare(self) -> None:
-        super().prepare()
+    def forget(self) -> None:
+        super().forget()
         self._refactor_at = 0
 
     def score_rows(self, rows: Observation) -> Floats:

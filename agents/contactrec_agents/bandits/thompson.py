@@ -4,11 +4,11 @@ import numpy as np
 
 from contactrec.arguments import check_range
 from contactrec.compiled import Bound, Floats, Int32s
+from contactrec_agents.bandits.arms import ContactBandit
 from contactrec_agents.bandits.beta_arms import BetaArms, draw_each, largest_draw, learn, retune
-from contactrec_agents.base import ScoringAgent
 
 
-class Thompson(ScoringAgent):
+class Thompson(ContactBandit):
     """The contact with the largest draw from Beta(a0 + hits, b0 + misses).
 
     A reward is clipped to [0, 1] and counts as that share of a hit, and the rest of a miss.
@@ -17,11 +17,12 @@ class Thompson(ScoringAgent):
     def __init__(self, a0: float = 1.0, b0: float = 1.0) -> None:
         self.a0, self.b0 = check_range("a0", a0, low=0.05), check_range("b0", b0, low=0.05)
 
-    def prepare(self) -> None:
-        present, n_users = self._state.graph.present, self.env.graph.n_users
-        self._arms = BetaArms.of(present, np.full(n_users, self.a0), np.full(n_users, self.b0))
-        self._choose = Bound(largest_draw, (self._arms, self._state.turn, self._random))
+    def start_from(self, hits: Floats, tries: Floats) -> None:
+        self._arms = BetaArms.of(self._state.graph.present, self.a0 + hits, self.b0 + tries - hits)
         self._learn = Bound(learn, (self._arms,), (0, 0.0))
+
+    def prepare(self) -> None:
+        self._choose = Bound(largest_draw, (self._arms, self._state.turn, self._random))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         draws = np.empty(len(contacts))
@@ -32,6 +33,3 @@ class Thompson(ScoringAgent):
         while (arm := int(self._choose())) < 0:
             retune(self._arms, self._state.turn)
         return arm
-
-    def update(self, user: int, contact: int, reward: float) -> None:
-        self._learn(self.arm(contact), reward)

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from contactrec.arguments import check_range
-from contactrec.compiled import Floats, Int32s, Struct, kernel
+from contactrec.compiled import Bound, Floats, Int32s, Struct, kernel
 from contactrec.compiled.random import Random
 from contactrec.state import State
-from contactrec_agents.base import ScoringAgent
+from contactrec_agents.bandits.arms import ContactBandit
 from contactrec_agents.choosing import challenge
 
 
-class UCB1(ScoringAgent):
+class UCB1(ContactBandit):
     """The highest mean + sqrt(exploration ln t / tries), untried contacts first.
 
     Auer, Cesa-Bianchi and Fischer (2002). Their constant, 2, is for rewards in [0, 1].
@@ -21,14 +21,17 @@ class UCB1(ScoringAgent):
     def __init__(self, exploration: float = 2.0) -> None:
         self.exploration = check_range("exploration", exploration)
 
-    def prepare(self) -> None:
-        n_users = self.env.graph.n_users
+    def start_from(self, hits: Floats, tries: Floats) -> None:
+        n_steps, divisors = int(tries.sum()), np.maximum(tries, 1)
         self._arms = _Arms(
-            means=np.full(n_users, np.inf),
-            widths=np.zeros(n_users),
-            tries=np.zeros(n_users),
+            means=np.where(tries > 0, hits / divisors, np.inf),
+            widths=(tries > 0) / np.sqrt(divisors),
+            tries=tries,
             exploration=self.exploration,
+            reach=math.sqrt(self.exploration * math.log(max(n_steps, 1))),
+            n_steps=n_steps,
         )
+        self._learn = Bound(_learn, (self._arms,), (0, 0.0))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         arms = self._arms
@@ -36,9 +39,6 @@ class UCB1(ScoringAgent):
 
     def best_of_all(self, user: int) -> int:
         return _highest_bound(self._arms, self._state, self._random)
-
-    def update(self, user: int, contact: int, reward: float) -> None:
-        _learn(self._arms, self.arm(contact), float(reward))
 
 
 class _Arms(Struct):

@@ -56,9 +56,15 @@ class UserSideAgent(ScoringAgent):
     def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
         """Complete `result`, starting from the page of `source`."""
 
+    def forget(self) -> None:
+        self.provider.reset(self.env, int(self.rng.integers(2**63)))
+        self.accesses: list[int] = []
+
+    def learn_from_past(self) -> None:
+        self.provider.learn_from_past()
+
     def prepare(self) -> None:
         graph = self.env.graph
-        self.provider.reset(self.env, int(self.rng.integers(2**63)))
         halves = np.where(graph.community < 0, -1, low_degree(graph.adjacency))
         self._groups = halves if graph.group is None else graph.group
         sizes = np.bincount(self._groups[graph.present]).tolist()
@@ -66,7 +72,6 @@ class UserSideAgent(ScoringAgent):
         check_quotas([self._quota] * len(sizes), sizes, self.k)
         self._pages, self._period = Pages(self.provider, self.k), 0
         self._lists: dict[int, Int32s] = {}
-        self.accesses: list[int] = []
 
     def act(self, observation: Observation) -> Any:
         if self.env.candidates is not None:
@@ -83,7 +88,7 @@ class UserSideAgent(ScoringAgent):
         _, ranks = np.unique(self.provider.scores(user, contacts), return_inverse=True)
         pending, bonus = self._pending(user), np.zeros(self.env.graph.n_users)
         bonus[pending] = len(contacts) * np.arange(len(pending), 0, -1)
-        return ranks + bonus[contacts]
+        return bonus[contacts] + ranks
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
         contacts = self._new_list(user)
@@ -95,7 +100,9 @@ class UserSideAgent(ScoringAgent):
         return self._new_list(user)
 
     def _pending(self, user: int) -> Int32s:
-        """What is left of the current user's list."""
+        """What is left of the current user's list, or a new list for anyone else."""
+        if user != self.env.user:
+            return self._new_list(user)
         if self.env.round // self.k != self._period:
             self._period, self._lists = self.env.round // self.k, {}
             self._pages.forget()

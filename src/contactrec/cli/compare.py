@@ -29,7 +29,8 @@ def compare(
     rounds: options.Rounds = 10,
     split: options.Split = "test",
     candidates: Annotated[
-        int | None, option("A shortlist's length. Default: the whole network.", panel="Episode")
+        int | None,
+        option("A shortlist's length. Default: 32 with --shortlist, else none.", panel="Episode"),
     ] = None,
     slate: Annotated[int | None, option("Contacts a step. Default: one.", panel="Episode")] = None,
     env: EnvOptions,
@@ -54,8 +55,6 @@ def compare(
         **env.arguments(),
         **running.arguments(),
     )
-    typer.echo(f"\n{comparison}\n")
-    if seeds > 1:
-        typer.echo(f"Means of {seeds} seeds after {rounds} rounds; ± is the 95% margin.")
+    typer.echo(f"\nReward: {reward}. Rounds: {rounds}. Seeds averaged: {seeds}.\n\n{comparison}\n")
     if out:
         typer.echo(f"Wrote summary.csv, history.csv, totals.png and metrics.png to {out}")

@@ -65,9 +65,15 @@ class EnvOptions:
     growth: Annotated[float, _episode("Each user's chance of an unprompted edge a round.")] = 0.0
     groups: Annotated[str | None, _episode("A user attribute, or degree.")] = None
     communities: Annotated[str | None, _episode("A user attribute. Default: detected.")] = None
+    shortlist: Annotated[
+        str | None, _episode("A source, or shares such as 'jaccard=3,random=1', for every agent.")
+    ] = None
 
     def arguments(self) -> dict[str, Any]:
-        return dict(vars(self))
+        options = dict(vars(self))
+        if shortlist := options.pop("shortlist"):
+            options["shortlist"] = _parse_weights(shortlist, "--shortlist", "jaccard=3,random=1")
+        return options
 
 
 @dataclass
@@ -84,6 +90,10 @@ class RunOptions:
 
 
 def parse_reward(text: str) -> Any:
+    return _parse_weights(text, "--reward", "acceptance=1,dgc=2")
+
+
+def _parse_weights(text: str, flag: str, example: str) -> Any:
     if "=" not in text:
         return text
     try:
@@ -91,7 +101,7 @@ def parse_reward(text: str) -> Any:
             name.strip(): float(weight) for name, weight in (t.split("=") for t in text.split(","))
         }
     except ValueError as error:
-        raise ValueError(f"cannot read --reward {text!r}; write 'acceptance=1,dgc=2'") from error
+        raise ValueError(f"cannot read {flag} {text!r}; write {example!r}") from error
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:

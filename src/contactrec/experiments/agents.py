@@ -4,11 +4,13 @@ import ast
 import functools
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeGuard
 
 import gymnasium as gym
+import numpy as np
 
 from contactrec.arguments import check_names
+from contactrec.compiled import Floats
 
 CLASSIC_AGENTS = (
     *("random", "popularity", "mcn", "jaccard", "adamic-adar", "resource-allocation"),
@@ -33,12 +35,30 @@ class Agent(Protocol):
         """Learn from the outcome of a recommendation."""
 
 
+def is_model_path(agent: object) -> TypeGuard[str]:
+    """A name that ends in ".zip" is the path of a saved Stable-Baselines3 model."""
+    return isinstance(agent, str) and agent.endswith(".zip")
+
+
+def checked_scores(agent: object, scores: Any, n_contacts: int) -> Floats:
+    """What an agent gave as scores, or an error that names it."""
+    values = np.ascontiguousarray(scores, np.float64)
+    if values.shape != (n_contacts,):
+        raise ValueError(f"{type(agent).__name__} must give a number for each contact")
+    if n_contacts and np.isnan(values[values.argmax()]):  # argmax stops at the first NaN
+        raise ValueError(
+            f"{type(agent).__name__} gave {np.isnan(values).sum():,} of {n_contacts:,} contacts "
+            "a score of NaN; give each a number, or -inf to rank it last"
+        )
+    return values
+
+
 def make_agent(name: str, **options: Any) -> Any:
     """An agent by name. The name may carry options, as in "thompson:a0=1,b0=100".
 
     A name that ends in ".zip" is the path of a saved Stable-Baselines3 model.
     """
-    if name.endswith(".zip"):
+    if is_model_path(name):
         return known_agents()["model"](name)
     name, _, written = name.partition(":")
     check_names("agent", [name], known_agents())

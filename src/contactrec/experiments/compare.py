@@ -8,11 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from contactrec.arguments import check_count
+from contactrec.experiments import printing
 from contactrec.experiments.agents import CLASSIC_AGENTS, Agent
-from contactrec.experiments.store import join_runs, read_runs, read_settings, write_csv
+from contactrec.experiments.store import (
+    OWN_SETTINGS,
+    join_runs,
+    read_runs,
+    read_settings,
+    write_csv,
+)
 from contactrec.experiments.study import RUN_COLUMNS, Run, Study
-from contactrec.metrics.groups import GROUP_METRICS
-from contactrec.metrics.names import METRICS
 from contactrec.network import NetworkLike, load_network
 from contactrec.rewards import RewardLike
 
@@ -52,11 +57,17 @@ class Comparison:
         """A row per agent: each final value's mean over seeds, and its 95% margin ("-ci")."""
         import pandas as pd
 
-        groups = self.finals.drop(columns=["seed", "round"]).groupby(RUN_COLUMNS[:-1], sort=False)
-        margins = groups.agg(margin).add_suffix("-ci")
-        return pd.concat(
-            [groups.size().rename("seeds"), groups.mean(), margins], axis=1
-        ).reset_index()
+        finals = self.finals.drop(columns=["seed", "round"])
+        groups = finals.groupby(RUN_COLUMNS[:-1], sort=False)
+        numbers = groups[list(finals.select_dtypes("number"))]
+        parts: list[Any] = [
+            groups.size().rename("seeds"),
+            numbers.mean(),
+            numbers.agg(margin).add_suffix("-ci"),
+        ]
+        if OWN_SETTINGS in finals:
+            parts.append(groups[OWN_SETTINGS].first())
+        return pd.concat(parts, axis=1).reset_index()
 
     def save(self, folder: Path) -> None:
         from contactrec.experiments import plots
@@ -67,26 +78,11 @@ class Comparison:
         plots.save(plots.overview(self.history), folder / "metrics.png")
 
     def formatted(self) -> "pd.DataFrame":
-        """The main columns of `table`, as text."""
-        table = self.table
-        shown = table[[name for name in RUN_COLUMNS[:-1] if table[name].nunique() > 1] or ["agent"]]
-        for name in ("reward", "accepted"):
-            values = zip(table[name], table[f"{name}-ci"], strict=True)
-            shown[name] = [f"{mean:,.1f}" + f" ± {ci:,.1f}" * (ci == ci) for mean, ci in values]
-        has_shortlist = (table["mode"] != "whole network").any()
-        for name in (
-            "precision",
-            "recall",
-            *["shortlist-recall"] * int(has_shortlist),
-            *METRICS,
-            *GROUP_METRICS,
-        ):
-            if name in table:
-                shown[name] = table[name].map("{:.4f}".format)
-        return shown
+        """The main columns of `table` as text, best reward first, and then the starting graph."""
+        return printing.formatted(self.table, self.history.iloc[0])
 
     def __str__(self) -> str:
-        return self.formatted().to_string(index=False)
+        return printing.with_legend(self.formatted())
 
 
 def compare(
@@ -117,12 +113,17 @@ def compare(
         backend: "processes" or "ray".
         progress: Whether to show a progress bar.
         env_options: The env's other arguments. Here `split` defaults to "test" and `candidates`
-            to None. An agent's own `env_options` take precedence.
+            to None. `candidates`, `shortlist` and `features` win over the layout that a
+            linear bandit prefers, but not over the `env_options` that an agent needs.
     """
     pairs = product(seed_list(seeds), _labelled(agents).items())
     runs = [Run(label, agent, reward, seed) for seed, (label, agent) in pairs]
-    study = Study(load_network(network), runs, STUDY_DEFAULTS | env_options, every, metrics)
-    comparison = Comparison(study.execute(out, workers=workers, backend=backend, progress=progress))
+    study = Study(runs, STUDY_DEFAULTS | env_options, every, metrics)
+    comparison = Comparison(
+        study.execute(
+            load_network(network), out, workers=workers, backend=backend, progress=progress
+        )
+    )
     if out is not None:
         comparison.save(Path(out))
     return comparison

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from contactrec.acceptance.replay import future_contacts
-from contactrec.arguments import check_count, check_names
+from contactrec.arguments import check_count, check_indices, check_names
 from contactrec.compiled import Floats, Int32s
 from contactrec.env import ContactRecEnv
-from contactrec.experiments.agents import Agent, make_agent
+from contactrec.experiments.agents import Agent, checked_scores, make_agent
+from contactrec.experiments.terms import Options, options_for_agent
 from contactrec.network import NetworkLike
 from contactrec.selection import top_k
 
@@ -48,10 +49,7 @@ def evaluate_static(
     ranker: Any = make_agent(agent) if isinstance(agent, str) else agent
     if not hasattr(ranker, "options_for"):
         raise ValueError("lists need an agent that scores contacts; subclass ScoringAgent")
-    own = getattr(ranker, "env_options", {})
-    env = ContactRecEnv(network, **{"split": "test", "candidates": None, **env_options, **own})
-    env.reset(seed=seed)
-    ranker.reset(env, seed)
+    env = prepare_lists(ranker, network, seed, {"split": "test"} | env_options)
     rng, replay = np.random.default_rng(seed), env.episode.live.replay
     users = np.intersect1d(np.flatnonzero(np.diff(replay.starts)), env.graph.present)
     if not len(users):
@@ -61,6 +59,8 @@ def evaluate_static(
     lists, accuracy, wins = [], [], []
     for user in rng.permutation(users)[:max_users].tolist():
         contacts, scores = ranker.options_for(user)
+        contacts = check_indices(f"{type(ranker).__name__} listed", contacts, env.graph.n_users)
+        scores = checked_scores(ranker, scores, len(contacts))
         order = np.argsort(contacts, kind="stable")
         contacts, scores = contacts[order], scores[order]
         future = future_contacts(replay, user).view(np.int32)
@@ -80,6 +80,18 @@ def evaluate_static(
         "entropy": entropy_diversity(lists),
         "intra-list-similarity": intra_list_similarity(lists, env.graph.to_scipy(undirected=True)),
     }
+
+
+def prepare_lists(
+    agent: Any, network: NetworkLike, seed: int | None, env_options: Options
+) -> ContactRecEnv:
+    """Get an agent ready to list contacts outside an episode, where it could learn nothing."""
+    env = ContactRecEnv(network, **options_for_agent(agent, env_options))
+    env.reset(seed=seed)
+    agent.reset(env, seed)
+    if hasattr(agent, "learn_from_past"):
+        agent.learn_from_past()
+    return env
 
 
 def entropy_diversity(lists: Sequence[Int32s]) -> float:

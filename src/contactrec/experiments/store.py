@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
+OWN_SETTINGS = "own-settings"  # the column that names what an agent had unlike the others
 _OUTPUTS = ("*.csv", "*.png", "*.html", "runs/*.json")
 
 
@@ -28,6 +29,13 @@ class Store:
             changed = [name for name in old | new if old.get(name) != new.get(name)]
             if opaque:
                 raise _occupied(folder, "results, and a study with Python objects cannot resume")
+            if changed == ["layouts"]:
+                agents = ", ".join((old.get("layouts") or {}) | (new["layouts"] or {}))
+                raise _occupied(
+                    folder,
+                    f"runs of {agents} on another shortlist or other columns than this version "
+                    "gives them, so it can be loaded but not resumed",
+                )
             if changed:
                 names = ", ".join(changed).replace("runs", "agents, rewards or seeds")
                 raise _occupied(folder, f"a study with other settings ({names})")
@@ -66,7 +74,12 @@ def join_runs(histories: "dict[int, pd.DataFrame]") -> "pd.DataFrame":
     """One table, in the order of the runs rather than of their finishing."""
     import pandas as pd
 
-    return pd.concat([histories[number] for number in sorted(histories)], ignore_index=True)
+    table = pd.concat([histories[number] for number in sorted(histories)], ignore_index=True)
+    if OWN_SETTINGS in table:  # only some runs have it
+        table[OWN_SETTINGS] = (
+            table.pop(OWN_SETTINGS).fillna("").groupby(table["agent"]).transform("max")
+        )
+    return table
 
 
 @contextmanager
@@ -88,6 +101,12 @@ def write_csv(table: "pd.DataFrame", path: Path) -> None:
     safe = table.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
     with atomically(path) as draft:
         safe.to_csv(draft, index=False, quoting=csv.QUOTE_NONNUMERIC)
+
+
+def has_python_objects(value: object) -> bool:
+    opaque: list[object] = []
+    _plain(value, opaque)
+    return bool(opaque)
 
 
 def _plain(value: object, opaque: list[object]) -> object:

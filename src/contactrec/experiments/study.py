@@ -3,17 +3,18 @@
 import copy
 import hashlib
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, Any
 
 from contactrec.arguments import check_count, check_names
 from contactrec.env import ContactRecEnv
-from contactrec.experiments.agents import Agent, make_agent
+from contactrec.experiments.agents import Agent, is_model_path, make_agent
 from contactrec.experiments.evaluate import default_metrics, evaluate
-from contactrec.experiments.store import Store, join_runs
+from contactrec.experiments.store import OWN_SETTINGS, Store, has_python_objects, join_runs
+from contactrec.experiments.terms import Options, Preferences, departures, options_for_agent
 from contactrec.extras import require
 from contactrec.metrics.names import ALL_METRICS
 from contactrec.network import Network
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 BACKENDS = ("processes", "ray")
 RUN_COLUMNS = ["agent", "mode", "objective", "seed"]
+Finished = tuple[int, "pd.DataFrame"]
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,28 @@ class Run:
     seed: int
     objective: str = ""  # the reward's label
 
+    def new_agent(self) -> Agent:
+        return make_agent(self.agent) if isinstance(self.agent, str) else copy.deepcopy(self.agent)
+
 
 @dataclass(frozen=True)
 class Study:
-    """Runs that share a network, the env's other arguments, and their checkpoints."""
+    """Runs that share the env's other arguments, and their checkpoints.
 
-    network: Network
+    Attributes:
+        layouts: By label, the env's arguments for each agent whose preferences came out as
+            something other than its `env_options`.
+    """
+
     runs: Sequence[Run]
-    env_options: Mapping[str, Any] = field(default_factory=dict)
+    env_options: Options = field(default_factory=dict)
     every: int | None = None
     metrics: Sequence[str] | None = None
+    layouts: Options = field(default_factory=dict)
 
     def execute(
         self,
+        network: Network,
         out: str | PathLike[str] | None = None,
         *,
         workers: int | None = None,
@@ -60,45 +71,53 @@ class Study:
 
         check_names("backend", [backend], BACKENDS)
         workers = None if workers is None else check_count("workers", workers)
-        study = self._checked()
-        store = None if out is None else Store(Path(out), study.settings())
+        study = self._checked(network)
+        store = None if out is None else Store(Path(out), study.settings(network))
         histories = store.load() if store else {}
-        pending = {number: run for number, run in enumerate(study.runs) if number not in histories}
-        shared = replace(study, runs=())
-        execute = _on_ray if backend == "ray" else _in_processes
+        pending = [number for number in range(len(study.runs)) if number not in histories]
         with tqdm(
             total=len(self.runs), initial=len(histories), unit="run", disable=not progress
         ) as bar:
-            for number, history in execute(shared, pending, workers) if pending else ():
+            for number, history in study._spread(network, pending, workers, backend):
                 histories[number] = history
                 if store:
                     store.save(number, history)
                 bar.update()
         return join_runs(histories)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, network: Network) -> dict[str, Any]:
         """All that the results depend on."""
+        paths = (run.agent for run in self.runs if is_model_path(run.agent))
         return {
-            "network": self.network.digest(),
+            "network": network.digest(),
             **self.env_options,
             "every": self.every,
             "metrics": self.metrics,
-            "models": {run.agent: _digest(run.agent) for run in self.runs if _is_model(run.agent)},
+            "models": {path: _digest(path) for path in dict.fromkeys(paths)},
+            "layouts": self.layouts or None,
             "runs": [vars(run) for run in self.runs],
         }
 
-    def set_up(self, run: Run) -> tuple[Agent, ContactRecEnv]:
-        agent = make_agent(run.agent) if isinstance(run.agent, str) else copy.deepcopy(run.agent)
-        options = {**self.env_options, **getattr(agent, "env_options", {})}
-        return agent, ContactRecEnv(self.network, reward=run.reward, **options)
+    def chosen(self, run: Run) -> Options:
+        return {**self.env_options, "reward": run.reward}
 
-    def _checked(self) -> "Study":
+    def _has_own_code(self) -> bool:
+        return has_python_objects([self.env_options, [vars(run) for run in self.runs]])
+
+    def _checked(self, network: Network) -> "Study":
         """Meet bad arguments now rather than hours in, and compile once for all workers."""
         if not self.runs:
             raise ValueError("there is nothing to run; give at least one agent and one seed")
+        layouts: dict[str, Any] = {}
         for run in {(run.label, reward_label(run.reward)): run for run in self.runs}.values():
-            _, env = self.set_up(run)
-        env.reset()
+            agent = run.new_agent()
+            options = options_for_agent(agent, self.chosen(run))
+            env = ContactRecEnv(network, **options)
+            if isinstance(usual := getattr(agent, "env_options", None), Preferences):
+                layout = {name: options[name] for name in usual}
+                layouts |= {run.label: layout} if repr(layout) != repr(usual) else {}
+        if not callable(env.shortlist):  # or the call would leave its mark on a closure
+            env.reset()
         metrics = default_metrics(env) if self.metrics is None else list(self.metrics)
         check_names("metric", metrics, ALL_METRICS)
         if self.every is not None:
@@ -107,47 +126,49 @@ class Study:
             replace(run, reward=portable_reward(run.reward), objective=reward_label(run.reward))
             for run in self.runs
         ]
-        return replace(self, runs=runs, metrics=metrics)
+        return replace(self, runs=runs, metrics=metrics, layouts=layouts)
 
+    def _spread(
+        self, network: Network, numbers: list[int], workers: int | None, backend: str
+    ) -> Iterator[Finished]:
+        from loky import cpu_count
 
-def _is_model(agent: object) -> TypeGuard[str]:
-    return isinstance(agent, str) and agent.endswith(".zip")
+        from contactrec.experiments import processes
+
+        calls = [(replace(self, runs=[self.runs[number]]), number) for number in numbers]
+        if backend == "ray" and calls:
+            require("ray", extra="ray")
+            from contactrec.experiments import ray_backend
+
+            return ray_backend.map_unordered(_execute, network, calls, workers)
+        workers = min(workers or cpu_count(), len(calls))
+        # Only pickling gives each run its own copy of a closure, so the user's code always travels.
+        if workers > 1 or (calls and self._has_own_code()):
+            return processes.map_unordered(_execute, network, calls, workers)
+        return (_execute(network, *call) for call in calls)
 
 
 def _digest(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
-Finished = tuple[int, "pd.DataFrame"]
+def _execute(network: Network, study: Study, number: int) -> Finished:
+    from threadpoolctl import threadpool_limits
 
-
-def _execute(study: Study, number: int, run: Run) -> Finished:
-    logger = logging.getLogger("contactrec")
-    was_disabled, logger.disabled = logger.disabled, True  # `_checked` has said all this once
-    try:
-        agent, env = study.set_up(run)
-    finally:
-        logger.disabled = was_disabled
-    history = evaluate(agent, env, run.seed, every=study.every, metrics=study.metrics).history
+    (run,) = study.runs
+    agent, logger = run.new_agent(), logging.getLogger("contactrec")
+    with threadpool_limits(1):  # a sum over several threads would depend on their number
+        was_disabled, logger.disabled = logger.disabled, True  # `_checked` has said all this once
+        try:
+            env = ContactRecEnv(network, **options_for_agent(agent, study.chosen(run)))
+        finally:
+            logger.disabled = was_disabled
+        history = evaluate(agent, env, run.seed, every=study.every, metrics=study.metrics).history
     mode = "whole network" if env.candidates is None else f"shortlist of {len(env.candidates)}"
     label = run.label + " (ceiling)" * getattr(agent, "is_ceiling", False)
     values: tuple[Any, ...] = (label, mode, run.objective, run.seed)
     for position, (column, value) in enumerate(zip(RUN_COLUMNS, values, strict=True)):
         history.insert(position, column, value)
+    if own := departures(agent, study.chosen(run)):
+        history[OWN_SETTINGS] = ", ".join(own)
     return number, history
-
-
-def _in_processes(study: Study, runs: dict[int, Run], workers: int | None) -> Iterator[Finished]:
-    from joblib import Parallel, cpu_count, delayed
-
-    pool = Parallel(
-        min(workers or cpu_count(), len(runs)), return_as="generator_unordered", max_nbytes=None
-    )
-    yield from pool(delayed(_execute)(study, *item) for item in runs.items())
-
-
-def _on_ray(study: Study, runs: dict[int, Run], workers: int | None) -> Iterator[Finished]:
-    require("ray", extra="ray")
-    from contactrec.experiments.ray_backend import map_unordered
-
-    yield from map_unordered(_execute, study, runs.items(), workers)

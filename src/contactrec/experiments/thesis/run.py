@@ -53,9 +53,9 @@ def reproduce(
             for bandit in BANDITS
         ]
     options = STUDY_DEFAULTS | env_options | {"rounds": rounds}
-    study = Study(loaded, runs, options, every, metrics)
+    study = Study(runs, options, every, metrics)
     comparison = Comparison(
-        study.execute(folder, workers=workers, backend=backend, progress=progress)
+        study.execute(loaded, folder, workers=workers, backend=backend, progress=progress)
     )
 
     findings = judge(comparison)
