@@ -36,10 +36,10 @@ def _expert_authority(**options: Any) -> Agent:
     return ExpertAuthority(**options)
 
 
-def _model(path: str) -> Agent:
+def _model(path: str, vec_normalize: str | None = None, check_observations: bool = True) -> Agent:
     from contactrec_agents.deep import ModelAgent  # imports torch
 
-    return ModelAgent(path)
+    return ModelAgent(path, vec_normalize, check_observations=check_observations)
 
 
 AGENTS: dict[str, Callable[..., Agent]] = {

@@ -7,41 +7,65 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium.spaces import Discrete
+from sb3_contrib.ars.policies import ARSPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
 from contactrec.compiled import Floats, Int32s
 from contactrec.env import LAYOUT_VERSION, Observation
-from contactrec_agents.deep.policies import CENTRE, GAIN, RowScorer
+from contactrec_agents.deep.policies import numpy_scorer
+from contactrec_agents.deep.preprocessing import Statistics, normaliser_for
 from contactrec_agents.rows import RowAgent
+
+_SOURCES_OF_VALUES = ("get_distribution", "quantile_net", "q_net", "action_net")
 
 
 class ModelAgent(RowAgent):
     """Takes the allowed action that a trained model rates highest.
 
-    A model file contains pickles, which can run code. Load only files that you trust.
+    A recurrent model's memory starts empty in each episode, and only `act` adds to it.
+
+    Model and statistics files contain pickles, which can run code. Load only files that you trust.
 
     Args:
-        model: An SB3 model trained on ContactRec-v0, or the path of a saved one.
+        model: An SB3 or sb3-contrib model trained on ContactRec-v0, or the path of a saved one.
+        vec_normalize: The `VecNormalize` that the model was trained under, or the path of a saved
+            one. It is found by itself if the model still has its env.
+        check_observations: Whether to refuse a model that seems to have been trained behind a
+            wrapper which the agent cannot repeat.
+
+    Attributes:
+        env_options: The arguments of the env that the model reads; `compare` builds that one.
+
+    Examples:
+        >>> from contactrec_agents.deep import SB3VecEnv, build_model
+        >>> agent = ModelAgent(build_model(SB3VecEnv(8, candidates=5), seed=0))
+        >>> agent.env_options["candidates"]
+        5
+        >>> len(agent.fit("synthetic").recommend(7, k=3))
+        3
     """
 
-    def __init__(self, model: BaseAlgorithm | str | PathLike[str]) -> None:
+    def __init__(
+        self,
+        model: BaseAlgorithm | str | PathLike[str],
+        vec_normalize: Statistics | None = None,
+        *,
+        check_observations: bool = True,
+    ) -> None:
         if isinstance(model, BaseAlgorithm):
-            self.policy = _rebuild(vars(model), model.policy.state_dict())
+            data, weights = vars(model), model.policy.state_dict()
         else:
-            self.policy = _load(Path(model))
-        self.layout = dict(getattr(self.policy.observation_space, "layout", {}))
-        if not self.layout:
-            raise ValueError(
-                "the model does not record its columns, so it was not trained on ContactRec-v0's "
-                "own observations; wrap it in an agent of your own"
-            )
-        if not isinstance(self.policy.action_space, Discrete):
-            raise ValueError("the model was trained on slates; train it with slate=None instead")
-        if self.layout.pop("version") > LAYOUT_VERSION:
-            raise ValueError("the model comes from a newer contactrec; upgrade to use it")
+            data, weights = read_model(Path(model))
+        self.layout = _layout(data)
         self.env_options = {name: value for name, value in self.layout.items() if value != "custom"}
+        self.policy = _rebuild(data, weights)
+        self._normalise = normaliser_for(data, vec_normalize, check_observations)
+        # The statistics differ from row to row, so with them the model needs the padding too.
+        self._score = None if self._normalise else numpy_scorer(self.policy)
+        self._memory = self._next_memory = None
 
     def prepare(self) -> None:
         offered = vars(self.env.observation_space)["layout"]
@@ -56,26 +80,22 @@ class ModelAgent(RowAgent):
             )
         if self.env.candidates is None and self.policy.action_space.n != self.env.graph.n_users:
             raise ValueError("the model has an action for each user of another network; retrain it")
-        scorer = next((part for part in self.policy.modules() if isinstance(part, RowScorer)), None)
-        weights = [tensor.numpy(force=True) for tensor in scorer.parameters()] if scorer else []
-        self._layers = list(zip(weights[::2], weights[1::2], strict=True))
+        self._memory = self._next_memory = None
 
     def act(self, observation: Observation) -> Any:
         if self.layout["candidates"]:
-            return super().act(observation)
-        contacts = self.listed()
-        return contacts[self.choose(self._action_values(observation)[contacts])]
+            action = super().act(observation)
+        else:
+            contacts = self.listed()
+            action = contacts[self.choose(self._action_values(observation)[contacts])]
+        self._memory = self._next_memory
+        return action
 
     def score_rows(self, rows: Observation) -> Floats:
-        if not self._layers:
-            padded = np.pad(rows, [(0, self.layout["candidates"] - len(rows)), (0, 0)])
-            return self._action_values(padded)[: len(rows)]
-        # For one observation, torch's overhead is ten times the arithmetic of a row scorer.
-        scores = values = (rows - CENTRE) * GAIN
-        for weight, bias in self._layers:
-            scores = values @ weight.T + bias
-            values = np.maximum(scores, 0)
-        return scores[:, 0].astype(np.float64)
+        if self._score:
+            return self._score(rows).astype(np.float64)
+        padded = np.pad(rows, [(0, self.layout["candidates"] - len(rows)), (0, 0)])
+        return self._action_values(padded)[: len(rows)]
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
         if self.layout["candidates"]:
@@ -84,31 +104,70 @@ class ModelAgent(RowAgent):
         return contacts, self._action_values(observation)[contacts]
 
     def _action_values(self, observation: Observation) -> Floats:
+        if self._normalise:
+            observation = self._normalise(observation)
         policy, (tensor, _) = self.policy, self.policy.obs_to_tensor(observation)
         with torch.no_grad():
-            if hasattr(policy, "get_distribution"):
+            if isinstance(policy, RecurrentActorCriticPolicy):
+                values = self._recurrent_logits(tensor)
+            elif hasattr(policy, "get_distribution"):
                 values = policy.get_distribution(tensor).distribution.logits
             elif hasattr(policy, "quantile_net"):
                 values = policy.quantile_net(tensor).mean(1)
-            else:
+            elif hasattr(policy, "q_net"):
                 values = policy.q_net(tensor)
+            else:
+                values = policy.action_net(
+                    policy.extract_features(tensor, policy.features_extractor)
+                )
         return np.asarray(values[0].numpy(force=True), np.float64)
 
+    def _recurrent_logits(self, observation: Any) -> Any:
+        memory = self._memory or (torch.zeros(self.policy.lstm_hidden_state_shape),) * 2
+        choice, self._next_memory = self.policy.get_distribution(
+            observation, memory, episode_starts=torch.zeros(1)
+        )
+        return choice.distribution.logits
 
-def _load(path: Path) -> Any:
+
+def read_model(path: Path) -> tuple[dict[str, Any], Any]:
+    """A saved model's attributes, and its policy's weights."""
     if not path.is_file():
         raise FileNotFoundError(f"there is no model at {path}; train one with contactrec train")
     data, parameters, _ = load_from_zip_file(path, device="cpu")
     if not data or "policy" not in parameters:
         raise ValueError(f"{path} is not a Stable-Baselines3 model")
-    return _rebuild(data, parameters["policy"])
+    return data, parameters["policy"]
+
+
+def _layout(data: dict[str, Any]) -> dict[str, Any]:
+    layout = dict(getattr(data["observation_space"], "layout", {}))
+    if not layout:
+        raise ValueError(
+            "the model does not record its columns, so it was not trained on ContactRec-v0's "
+            "own observations but behind a wrapper such as VecFrameStack or FlattenObservation, "
+            "or on another env; wrap it in an agent of your own"
+        )
+    if not isinstance(data["action_space"], Discrete):
+        raise ValueError(
+            "the model was trained on slates or on continuous actions; "
+            "train it with slate=None and no action wrapper instead"
+        )
+    if layout.pop("version") > LAYOUT_VERSION:
+        raise ValueError("the model comes from a newer contactrec; upgrade to use it")
+    return layout
 
 
 def _rebuild(data: dict[str, Any], weights: Any) -> Any:
     """A copy of the policy alone, which works whichever algorithm trained it."""
-    spaces = data["observation_space"], data["action_space"]
+    kind, spaces = data["policy_class"], (data["observation_space"], data["action_space"])
+    schedule = [] if issubclass(kind, ARSPolicy) else [ConstantSchedule(0)]
     with torch.random.fork_rng([]):  # so as not to disturb a seeded training
-        policy = data["policy_class"](*spaces, ConstantSchedule(0), **data["policy_kwargs"])
+        policy = kind(*spaces, *schedule, **data["policy_kwargs"])
+    if not any(hasattr(policy, name) for name in _SOURCES_OF_VALUES):
+        raise ValueError(
+            f"cannot tell how a {kind.__name__} rates actions; wrap it in an agent of your own"
+        )
     policy.load_state_dict(weights)
     policy.set_training_mode(False)
     return policy
