@@ -1,3 +1,5 @@
+import doctest
+import importlib
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,7 @@ from helpers import make, random_network, started
 
 pytest.importorskip("sb3_contrib")
 import torch
-from sb3_contrib import QRDQN, MaskablePPO
+from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
@@ -68,6 +70,8 @@ def test_training_saves_checkpoints_and_keeps_the_best(small, tmp_path):
     assert saved == {
         "curve.csv",
         "curve.png",
+        "progress.json",
+        "settings.json",
         *(f"{steps}.zip" for steps in training.curve["steps"]),
     }
     for agent in (contactrec_agents.make(str(tmp_path / "model.zip")), ModelAgent(training.model)):
@@ -78,7 +82,7 @@ def test_training_saves_checkpoints_and_keeps_the_best(small, tmp_path):
 
 
 @pytest.mark.parametrize("candidates", [5, None])
-@pytest.mark.parametrize("algorithm", [PPO, A2C, MaskablePPO, DQN, QRDQN])
+@pytest.mark.parametrize("algorithm", [PPO, A2C, MaskablePPO, DQN, QRDQN, TRPO, ARS])
 def test_any_saved_model_is_an_agent_that_brings_its_own_env(
     small, tmp_path, algorithm, candidates
 ):
@@ -104,3 +108,9 @@ def test_a_model_of_format_1_still_plays():
     env = make(**agent.env_options)
     classic = contactrec.evaluate(contactrec_agents.make("adamic-adar"), env, metrics=[])
     assert contactrec.evaluate(agent, env, metrics=[]).accepted > 1.1 * classic.accepted
+
+
+@pytest.mark.parametrize("module", ["agent", "policies", "recipes", "training"])
+def test_the_docstrings_examples_run(module):
+    results = doctest.testmod(importlib.import_module(f"contactrec_agents.deep.{module}"))
+    assert results.attempted and not results.failed

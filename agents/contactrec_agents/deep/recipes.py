@@ -38,7 +38,19 @@ RECIPES: dict[str, tuple[Any, Any, dict[str, Any]]] = {
 
 
 def build_model(env: VecEnv, algorithm: str = "ppo", **overrides: Any) -> BaseAlgorithm:
-    """An untrained model. The settings suit `N_ENVS` copies; `overrides` go to SB3."""
+    """An untrained model with a row policy and the recipe's settings.
+
+    Args:
+        env: The envs to learn from. The settings suit 64 copies.
+        algorithm: "ppo", "maskable-ppo" or "dqn".
+        overrides: Arguments for the SB3 algorithm, each of which replaces the recipe's.
+
+    Examples:
+        >>> from contactrec_agents.deep import SB3VecEnv
+        >>> model = build_model(SB3VecEnv(8), "ppo", gamma=0.9)
+        >>> type(model).__name__, model.gamma, model.n_steps
+        ('PPO', 0.9, 64)
+    """
     check_names("algorithm", [algorithm], RECIPES)
     model_class, policy, settings = RECIPES[algorithm]
     model: BaseAlgorithm = model_class(policy, env, **settings | overrides)

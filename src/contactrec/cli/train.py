@@ -23,7 +23,10 @@ def train(
     rounds: options.Rounds = 10,
     env: EnvOptions,
 ) -> None:
-    """Train a policy on the train split, keeping the best on the validation split."""
+    """Train a policy on the train split, keeping the best on the validation split.
+
+    If it is stopped, the same command resumes from the last checkpoint.
+    """
     from importlib.metadata import entry_points
 
     (trainer,) = entry_points(group="contactrec.commands", name="train")
