@@ -1,17 +1,20 @@
 """Random walks on the undirected graph: DeepWalk's, div2vec's and node2vec's."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import numba
 import numpy as np
 
 from contactrec import Graph
 from contactrec.arguments import check_count, check_range
 from contactrec.compiled import Floats, Indices, Int32s, Ints, Struct, inline, kernel
-from contactrec.compiled.kernels import threaded
 from contactrec.compiled.random import uniform_at
 from contactrec.network import NetworkLike
 from contactrec_agents.graphs import as_graph
 
 _BLOCK = 64  # walks that advance together, so that their waits for memory overlap
+_TASK = 64  # blocks that a thread takes at a time
 
 
 def random_walks(
@@ -53,7 +56,10 @@ def random_walks(
     origins = [rng.permutation(np.flatnonzero(degrees)) for _ in range(check_count("walks", walks))]
     paths = np.empty((sum(map(len, origins)), check_count("length", length, 10_000)), np.int32)
     paths[:, 0] = np.concatenate(origins)
-    _walk_all(walker, paths, rng.integers(2**63, size=-(-len(paths) // _BLOCK)))
+    seeds = rng.integers(2**63, size=-(-len(paths) // _BLOCK))
+    # Plain threads, because a forked child cannot use numba's.
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+        list(pool.map(partial(_walk_task, walker, paths, seeds), range(0, len(seeds), _TASK)))
     return paths
 
 
@@ -69,9 +75,9 @@ class _Walker(Struct):
     away: float
 
 
-@threaded
-def _walk_all(walker: _Walker, paths: Int32s, seeds: Ints) -> None:
-    for block in numba.prange(len(seeds)):
+@kernel
+def _walk_task(walker: _Walker, paths: Int32s, seeds: Ints, first: int) -> None:
+    for block in range(first, min(first + _TASK, len(seeds))):
         _walk_block(walker, paths[block * _BLOCK : (block + 1) * _BLOCK], seeds[block])
 
 
