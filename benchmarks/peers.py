@@ -71,7 +71,10 @@ def rewards():
 
 
 def vector():
-    """64 copies of the default env, beside one."""
+    """64 copies of the default env beside one, on idle cores and then with every core busy."""
+    import os
+    from contextlib import ExitStack
+
     actions = np.random.default_rng(0).integers(32, size=(STEPS // 64 * 2, 64))
 
     def run(batch):
@@ -79,16 +82,33 @@ def vector():
             batch.step(row)
 
     runs = {"one env": stepping(make(), actions.size)}
-    for threads in (1, 2):
+    for name, threads in {"one thread": 1, "default threads": None}.items():
         batch = gym.make_vec("ContactRec-v0", 64, threads=threads)
         batch.reset(seed=0)
-        runs[f"64 copies, {threads} thread(s)"] = partial(run, batch)
-    times = race(runs, repeats=15)
-    rows = [
-        (name, f"{actions.size / time:,.0f}", f"{times['one env'] / time:.2f}")
-        for name, time in times.items()
-    ]
-    print_table("Vector env", ["Env", "Steps/s", "x one env"], rows)
+        runs[f"64 copies, {name}"] = partial(run, batch)
+
+    # A spinner ends with its parent, so that even a killed benchmark leaves no load behind.
+    spin = f"import os; print(flush=True)\nwhile os.getppid() == {os.getpid()}: sum(range(10**5))"
+    for cores, n_spinners in {"idle": 0, "busy": os.cpu_count()}.items():
+        with ExitStack() as load:
+            for _ in range(n_spinners):
+                spinner = subprocess.Popen([sys.executable, "-c", spin], stdout=subprocess.PIPE)
+                load.enter_context(spinner)
+                load.callback(spinner.kill)
+                spinner.stdout.readline()
+            times = race(runs, repeats=15)
+        single, one_thread, _ = times.values()
+        rows = [
+            (
+                name,
+                f"{actions.size / time:,.0f}",
+                f"{single / time:.2f}",
+                f"{one_thread / time:.2f}",
+            )
+            for name, time in times.items()
+        ]
+        header = ["Env", "Steps/s", "x one env", "x one thread"]
+        print_table(f"Vector env, {cores} cores", header, rows)
 
 
 def neighbourhood():

@@ -1,7 +1,7 @@
 """Many copies of the environment, stepped in one compiled call."""
 
-import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from typing import Any, cast
 
 import gymnasium as gym
@@ -14,15 +14,17 @@ from numpy.typing import NDArray
 
 from contactrec import simulation
 from contactrec.arguments import check_count
-from contactrec.compiled import Bools, Bound, Float32Table, Floats, Ints, Struct, kernel
-from contactrec.compiled.kernels import threaded
+from contactrec.compiled import Bools, Float32Table, Floats, Ints, Struct, kernel
+from contactrec.compiled.crew import ALONE, NO_PART, Board, Crew, begin, claim, finish
 from contactrec.compiled.structs import address, struct_at
 from contactrec.env import ContactRecEnv, Observation
 from contactrec.network import NetworkLike, load_network
+from contactrec.rewards import BUILT_IN_REWARDS
 from contactrec.shortlist import PADDING
 from contactrec.simulation import ACCEPTED, Simulation
 
 Infos = dict[str, Any]
+_PER_PROCESS = ("_batch", "_crew")
 
 
 class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
@@ -34,8 +36,20 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         num_envs: The number of copies.
         network: As for `ContactRecEnv`.
         autoreset_mode: A `gymnasium.vector.AutoresetMode`, or its value.
-        threads: How many threads share the copies. By default, one for each core.
+        max_episode_steps: Truncate each episode after this many steps. None or -1 sets no limit.
+        threads: The most threads that share the copies; by default, one for each core. While
+            sharing is slower, as when the cores are busy, one thread steps them all.
+        copy: Accepted as by `SyncVectorEnv`. Observations are new arrays either way.
+        disable_env_checker: Accepted as by `gym.make`. The copies have no checker either way.
         options: The other arguments of `ContactRecEnv`, except `slate`.
+
+    Examples:
+        >>> envs = gym.make_vec("ContactRec-v0", num_envs=2, max_episode_steps=1)
+        >>> observations, infos = envs.reset(seed=0)
+        >>> observations, rewards, terminated, truncated, infos = envs.step([0, 0])
+        >>> truncated.tolist()
+        [True, True]
+        >>> envs.close()
     """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
@@ -46,19 +60,27 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         network: NetworkLike = "synthetic",
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         threads: int | None = None,
+        copy: bool = True,
+        disable_env_checker: bool | None = None,
         **options: Any,
     ) -> None:
         if options.get("slate") or options.get("render_mode") == "human":
             raise ValueError("slate= and render_mode='human' need vectorization_mode='sync'")
         self.num_envs = check_count("num_envs", num_envs, 100_000)
+        self.max_episode_steps = (
+            None
+            if max_episode_steps in (None, -1)
+            else check_count("max_episode_steps", max_episode_steps, 2**63 - 1)
+        )
         threads = numba.config.NUMBA_NUM_THREADS if threads is None else threads
         self._n_threads = min(check_count("threads", threads), num_envs)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         network = load_network(network)
         # Each copy gets its own reward objects, which may keep state.
-        self.envs = [ContactRecEnv(network, **copy.deepcopy(options)) for _ in range(num_envs)]
+        self.envs = [ContactRecEnv(network, **deepcopy(options)) for _ in range(num_envs)]
         self.render_mode = self.envs[0].render_mode
         self.single_observation_space = self.envs[0].observation_space
         self.single_action_space = self.envs[0].action_space
@@ -67,7 +89,19 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self._n_actions = int(cast(Discrete, self.single_action_space).n)
         self._is_over = np.ones(num_envs, bool)
         self._has_begun = np.zeros(num_envs, bool)
+        self._n_steps = np.zeros(num_envs, np.int64)
+        self._has_custom_parts = _has_custom_parts(options)
         self._bind()
+
+    @property  # type: ignore[misc]
+    def np_random(self) -> tuple[np.random.Generator, ...]:  # type: ignore[override]
+        """Each copy's generator."""
+        return self.get_attr("np_random")
+
+    @property
+    def np_random_seed(self) -> tuple[int, ...]:  # type: ignore[override]
+        """Each copy's seed."""
+        return self.get_attr("np_random_seed")
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Infos | None = None
@@ -77,7 +111,6 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         if isinstance(seed, Sequence):
             seeds = seed
         elif seed is not None:
-            super().reset(seed=seed)
             seeds = range(seed, seed + self.num_envs)
         chosen = np.array((options or {}).get("reset_mask", [True] * self.num_envs), bool)
         if not len(seeds) == len(chosen) == self.num_envs:
@@ -96,31 +129,45 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             raise gym.error.ResetNeeded("an episode is over or has not begun; call reset()")
         self._take(actions)
         observations = np.empty(self._shape, np.float32)
-        rows = observations.reshape(self.num_envs, -1)
+        batch.observations = observations.reshape(self.num_envs, -1)
         if first.episode.is_compiled and not self.render_mode:
-            self._step_all(rows, 0, self._n_threads)
-            unfinished = (batch.outcomes > ACCEPTED).nonzero()[0]
+            self._crew.run()
+            is_unfinished = batch.outcomes > ACCEPTED
         else:
-            unfinished = self._step_one_by_one()
+            self._step_one_by_one()
+            is_unfinished = self._everyone
+        self._n_steps += 1
         terminated, truncated = np.zeros(self.num_envs, bool), np.zeros(self.num_envs, bool)
-        finals = self._finish(unfinished, rows, terminated) if len(unfinished) else {}
+        if self.max_episode_steps:
+            truncated = (self._n_steps >= self.max_episode_steps) & ~self._is_over
+            is_unfinished = is_unfinished | truncated
+        unfinished = is_unfinished.nonzero()[0]
+        finals = self._finish(unfinished, terminated, truncated) if len(unfinished) else {}
         return observations, batch.rewards.copy(), terminated, truncated, self._infos() | finals
 
     def stagger(self) -> Observation:
         """After a reset, spread the copies evenly over an episode, and return their observations.
 
         Otherwise they would all be in the same round, and on a large network training could end
-        before any had seen the later ones. The skipped steps take the shortlist's first row.
+        before any had seen the later ones. The skipped steps take the shortlist's first row, and
+        count towards `max_episode_steps`.
         """
-        scout = copy.deepcopy(self.envs[0])
-        stride = scout.rounds * len(scout.state.turn.order) // self.num_envs
-        for env in self.envs[1:]:
-            if any(scout.step(0)[2] for _ in range(stride)):
-                break
-            env.episode.live.restore(scout.episode.live)
-            env.episode.live.seed(env.np_random)
-            env.follow_up(0)
+        if self._is_over.any() or self._n_steps.any():
+            raise gym.error.ResetNeeded("stagger() must directly follow a reset of every copy")
+        first = self.envs[0]
+        length = first.rounds * len(first.state.turn.order)
+        length = min(length, self.max_episode_steps or length)
+        self._n_steps[:] = np.arange(self.num_envs) * length // self.num_envs
+        if self._has_custom_parts or self.render_mode:
+            self._play_skipped_steps()
+        else:
+            self._copy_skipped_steps()
         return self._observations()
+
+    @property
+    def episode_steps(self) -> Ints:
+        """How many steps each copy's episode has had, including any that `stagger` skipped."""
+        return self._n_steps.copy()
 
     def action_masks(self) -> NDArray[np.bool_]:
         return np.stack([env.action_masks() for env in self.envs])
@@ -137,8 +184,28 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     def get_attr(self, name: str) -> tuple[Any, ...]:
         return self.call(name)
 
+    def set_attr(self, name: str, values: Any) -> None:
+        """Give every copy the same value, or each its own from a list or tuple."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise ValueError(
+                f"got {len(values)} values for {self.num_envs} envs; give one for each"
+            )
+        for env, value in zip(self.envs, values, strict=True):
+            setattr(env, name, value)
+
     def render(self) -> tuple[Any, ...]:
         return self.call("render")
+
+    def close_extras(self, **keywords: Any) -> None:
+        if hasattr(self, "_crew"):  # Gymnasium 1.2 also closes an env whose __init__ raised
+            self._crew.close()
+            for env in self.envs:
+                env.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in _PER_PROCESS}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -156,16 +223,37 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self._batch = _Batch(
             example=lives[0],
             addresses=np.array([address(live) for live in lives]),
+            n_parts=self._n_threads,
             is_over=self._is_over,
             actions=np.zeros(n_envs, np.int64),
+            observations=np.zeros((n_envs, 0), np.float32),
             rewards=np.zeros(n_envs),
             outcomes=np.zeros(n_envs, np.int64),
             users=np.zeros(n_envs, np.int64),
             contacts=np.zeros(n_envs, np.int64),
             accepted=np.zeros(n_envs, bool),
         )
-        function = _step_parts if self._n_threads > 1 else _step_part
-        self._step_all = Bound(function, (self._batch,), (np.zeros((1, 1), np.float32), 0, 0))
+        self._crew = Crew(_step_parts, self._batch, self._n_threads)
+        if self.closed:
+            self._crew.close()
+
+    def _play_skipped_steps(self) -> None:
+        """Each copy takes its own steps, so that all it keeps in Python has seen them."""
+        for number, env in enumerate(self.envs):
+            if _ends_within(env, self._n_steps[number]):
+                self._restart(number, None)
+
+    def _copy_skipped_steps(self) -> None:
+        """One scout plays one episode, and each copy takes on its state in passing."""
+        scout = deepcopy(self.envs[0])
+        for number, stride in enumerate(np.diff(self._n_steps), 1):
+            if _ends_within(scout, stride):
+                self._n_steps[number:] = 0
+                break
+            env = self.envs[number]
+            env.episode.live.restore(scout.episode.live)
+            env.episode.live.seed(env.np_random)
+            env.follow_up(0)
 
     def _observations(self) -> Observation:
         return np.reshape([env.episode.live.features.observation for env in self.envs], self._shape)
@@ -181,15 +269,17 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             f"give {self.num_envs} integers from 0 to {self._n_actions - 1}"
         )
 
-    def _finish(self, numbers: Ints, rows: Float32Table, terminated: Bools) -> Infos:
+    def _finish(self, numbers: Ints, terminated: Bools, truncated: Bools) -> Infos:
         """Do Python's part of these copies' steps, and return any final infos."""
-        restarting = self._is_over.copy()
+        restarting, rows = self._is_over.copy(), self._batch.observations
         for number in numbers[~restarting[numbers]]:
             self.envs[number].follow_up(self._batch.outcomes[number])
-            terminated[number] = self._is_over[number] = not self.envs[number].episode.is_running
+            terminated[number] = not self.envs[number].episode.is_running
+        ended = terminated | truncated
+        self._is_over |= ended
         finals = {}
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and terminated.any():
-            finals, restarting = self._finals(terminated), terminated
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and ended.any():
+            finals, restarting = self._finals(ended), ended
         for number in numbers:
             if restarting[number]:
                 self._restart(number, None)
@@ -198,7 +288,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
 
     def _restart(self, number: int, seed: int | None) -> None:
         self.envs[number].reset(seed=seed)
-        self._is_over[number], self._has_begun[number] = False, True
+        self._is_over[number], self._has_begun[number], self._n_steps[number] = False, True, 0
         self._record(number, self.envs[number].user, PADDING, False)
 
     def _record(self, number: int, user: int, contact: int, accepted: bool) -> None:
@@ -206,14 +296,13 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         batch.users[number], batch.contacts[number] = user, contact
         batch.accepted[number], batch.outcomes[number] = accepted, 0
 
-    def _step_one_by_one(self) -> Ints:
+    def _step_one_by_one(self) -> None:
         self._batch.rewards[:] = 0
         for number in np.flatnonzero(~self._is_over).tolist():
             _, self._batch.rewards[number], *_, info = self.envs[number].step(
                 self._batch.actions[number]
             )
             self._record(number, **info)
-        return np.arange(self.num_envs)
 
     def _infos(self, valid: Bools | None = None) -> Infos:
         """Gymnasium's layout: each key has a mask, and is zero where that is false."""
@@ -227,24 +316,38 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             infos = {key: values * valid for key, values in infos.items()}
         return infos | {"_user": mask.copy(), "_contact": mask.copy(), "_accepted": mask.copy()}
 
-    def _finals(self, terminated: Bools) -> Infos:
+    def _finals(self, ended: Bools) -> Infos:
         observations = np.full(self.num_envs, None, object)
-        for number in np.flatnonzero(terminated):
+        for number in np.flatnonzero(ended):
             last = self.envs[number].episode.live.features.observation
             observations[number] = last.reshape(self._shape[1:]).copy()
         return {
             "final_obs": observations,
-            "_final_obs": terminated.copy(),
-            "final_info": self._infos(terminated),
-            "_final_info": terminated.copy(),
+            "_final_obs": ended.copy(),
+            "final_info": self._infos(ended),
+            "_final_info": ended.copy(),
         }
+
+
+def _has_custom_parts(options: dict[str, Any]) -> bool:
+    """Whether a reward, user model or shortlist is the caller's own, and so may keep state."""
+    reward = options.get("reward", "acceptance")
+    terms = reward if isinstance(reward, Mapping) else [reward]
+    is_built_in = all(isinstance(term, str) and term in BUILT_IN_REWARDS for term in terms)
+    return not is_built_in or any(callable(options.get(key)) for key in ("acceptance", "shortlist"))
+
+
+def _ends_within(env: ContactRecEnv, n_steps: int) -> bool:
+    return any(env.step(0)[2] for _ in range(n_steps))
 
 
 class _Batch(Struct):
     example: Simulation
     addresses: Ints
+    n_parts: int
     is_over: Bools
     actions: Ints
+    observations: Float32Table
     rewards: Floats
     outcomes: Ints
     users: Ints
@@ -252,16 +355,24 @@ class _Batch(Struct):
     accepted: Bools
 
 
-@threaded
-def _step_parts(batch: _Batch, observations: Float32Table, first: int, n_parts: int) -> None:
-    for part in numba.prange(first, n_parts):
-        _step_part(batch, observations, part, n_parts)
+@kernel
+def _step_parts(batch: _Batch, board: Board, thread: int) -> int:
+    n_envs, n_parts, n_done = len(batch.addresses), batch.n_parts, 0
+    if thread == ALONE:
+        _step_copies(batch, 0, n_envs)
+        return n_parts
+    begin(board, thread)
+    part = claim(board, thread)
+    while part != NO_PART:
+        _step_copies(batch, part * n_envs // n_parts, (part + 1) * n_envs // n_parts)
+        finish(board, part)
+        part, n_done = claim(board, thread), n_done + 1
+    return n_done
 
 
 @kernel
-def _step_part(batch: _Batch, observations: Float32Table, part: int, n_parts: int) -> None:
-    n_envs = len(batch.addresses)
-    for number in range(part * n_envs // n_parts, (part + 1) * n_envs // n_parts):
+def _step_copies(batch: _Batch, first: int, last: int) -> None:
+    for number in range(first, last):
         if batch.is_over[number]:
             batch.rewards[number], batch.outcomes[number] = 0, simulation.FINISHED
             continue
@@ -270,6 +381,6 @@ def _step_part(batch: _Batch, observations: Float32Table, part: int, n_parts: in
         reward, outcome, contact, _ = simulation.step(live, batch.actions[number])
         batch.rewards[number], batch.outcomes[number] = reward, outcome
         batch.contacts[number], batch.accepted[number] = contact, outcome & ACCEPTED
-        source, target = live.features.observation.reshape(-1), observations[number]
+        source, target = live.features.observation.reshape(-1), batch.observations[number]
         for place in range(len(source)):
             target[place] = source[place]

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from contactrec.compiled.structs import IntTable
+from contactrec.compiled.structs import Ints, IntTable
 
 LANES = 4
 Row = tuple[int, int, int, int]
@@ -54,3 +54,18 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 # prefetch(array, index) starts loading an item into the cache, and never faults.
 prefetch = cast(Callable[[Any, int], None], _prefetch)
+
+
+@intrinsic
+def _compare_and_swap(typing_context: Any, array: Any, index: Any, expected: Any, new: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        result = builder.cmpxchg(builder.gep(data, [arguments[1]]), *arguments[2:], "seq_cst")
+        return builder.extract_value(result, 1)
+
+    return types.bool_(array, types.int64, types.int64, types.int64), generate
+
+
+# compare_and_swap(array, index, expected, new) atomically replaces an item that equals `expected`,
+# and says whether it did. A thread that sees the new item sees all that was written before it.
+compare_and_swap = cast(Callable[[Ints, int, int, int], bool], _compare_and_swap)

@@ -23,11 +23,6 @@ def inline(function: Function) -> Function:
     return _compile(function, forceinline=True)
 
 
-def threaded(function: Function) -> Function:
-    """Compile a kernel whose `numba.prange` loops run on numba's threads."""
-    return _compile(function, parallel=True)
-
-
 class Bound(functools.partial[Any]):
     """A kernel with its first arguments fixed, without numba's look-up of types on every call.
 
@@ -48,12 +43,11 @@ def _bind_by_name(module: str, name: str, *arguments: Any) -> Bound:
     return Bound(getattr(importlib.import_module(module), name), *arguments)
 
 
-def _compile(function: Function, *, forceinline: bool = False, parallel: bool = False) -> Function:
+def _compile(function: Function, *, forceinline: bool = False) -> Function:
     dispatcher = numba.njit(
         cache=True,
         nogil=not forceinline,
         forceinline=forceinline,
-        parallel=parallel,
         error_model="numpy",
         no_cfunc_wrapper=True,
     )(function)
