@@ -1,10 +1,12 @@
 """The native vector env behind Stable-Baselines3's own interface."""
 
+import time
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
@@ -17,8 +19,20 @@ _INFO_KEYS = ("user", "contact", "accepted")
 class SB3VecEnv(VecEnv):
     """`num_envs` copies of ContactRec-v0 for SB3.
 
-    `options` are the vector env's arguments. With `stagger`, a reset spreads the copies over an
-    episode.
+    It behaves as `DummyVecEnv` does with a `Monitor` around each env, so SB3 logs episode returns.
+
+    Args:
+        num_envs: The number of copies.
+        stagger: Whether a reset spreads the copies over an episode. An episode that a copy joins
+            part of the way through is left out of the log.
+        options: The vector env's other arguments, such as `max_episode_steps` or `reward`.
+
+    Examples:
+        >>> envs = SB3VecEnv(2, max_episode_steps=1)
+        >>> observations = envs.reset()
+        >>> observations, rewards, dones, infos = envs.step(np.array([0, 0]))
+        >>> infos[0]["episode"]["l"], infos[0]["TimeLimit.truncated"]
+        (1, True)
     """
 
     def __init__(self, num_envs: int, *, stagger: bool = False, **options: Any) -> None:
@@ -26,29 +40,41 @@ class SB3VecEnv(VecEnv):
             num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
         )
         self._stagger = stagger
+        self._started = time.time()
+        self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
+        self._is_whole = np.ones(num_envs, bool)
         spaces = self.vector.single_observation_space, self.vector.single_action_space
         super().__init__(num_envs, *spaces)
 
     def reset(self) -> Observation:
         observations, infos = self.vector.reset(seed=self._seeds)
-        self.reset_infos = _per_env(infos)
         self._reset_seeds()
-        return self.vector.stagger() if self._stagger else observations
+        self._reset_options()
+        if self._stagger:
+            observations = self.vector.stagger()
+            infos["user"] = np.array(self.vector.get_attr("user"))
+        self.reset_infos = _per_env(infos)
+        self._returns[:], self._lengths[:] = 0, 0
+        self._is_whole = self.vector.episode_steps == 0
+        return observations
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, _, infos = self.vector.step(self._actions)
-        records = _per_env(infos)
-        if terminated.any():
+        observations, rewards, terminated, truncated, infos = self.vector.step(self._actions)
+        self._returns += rewards
+        self._lengths += 1
+        records, dones = _per_env(infos), terminated | truncated
+        if dones.any():
             finals = _per_env(infos["final_info"])
-            for number in np.flatnonzero(terminated):
+            for number in np.flatnonzero(dones).tolist():
                 self.reset_infos[number] = records[number]
-                records[number] = finals[number] | {
-                    "terminal_observation": infos["final_obs"][number]
-                }
-        return observations, rewards.astype(np.float32), terminated, records
+                records[number] = finals[number] | self._close_episode(number)
+                records[number]["terminal_observation"] = infos["final_obs"][number]
+        for record, is_cut_short in zip(records, (truncated & ~terminated).tolist(), strict=True):
+            record["TimeLimit.truncated"] = is_cut_short
+        return observations, rewards.astype(np.float32), dones, records
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(env, attr_name) for env in self._envs(indices)]
@@ -67,13 +93,25 @@ class SB3VecEnv(VecEnv):
     def env_is_wrapped(
         self, wrapper_class: type[gym.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        # `evaluate_policy` asks this before it trusts the "episode" records.
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def get_images(self) -> list[Any]:
         return list(self.vector.render())
 
     def close(self) -> None:
         self.vector.close()
+
+    def _close_episode(self, number: int) -> dict[str, Any]:
+        """What `Monitor` adds to the last info of an episode, if this copy played all of it."""
+        episode = {
+            "r": round(float(self._returns[number]), 6),
+            "l": int(self._lengths[number]),
+            "t": round(time.time() - self._started, 6),
+        }
+        was_whole = self._is_whole[number]
+        self._returns[number], self._lengths[number], self._is_whole[number] = 0, 0, True
+        return {"episode": episode} if was_whole else {}
 
     def _envs(self, indices: VecEnvIndices) -> list[Any]:
         envs = self.vector.call("unwrapped")
