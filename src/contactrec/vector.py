@@ -79,8 +79,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         network = load_network(network)
-        # Each copy gets its own reward objects, which may keep state.
-        self.envs = [ContactRecEnv(network, **deepcopy(options)) for _ in range(num_envs)]
+        self.envs = [ContactRecEnv(network, **options) for _ in range(num_envs)]
         self.render_mode = self.envs[0].render_mode
         self.single_observation_space = self.envs[0].observation_space
         self.single_action_space = self.envs[0].action_space
