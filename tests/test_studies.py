@@ -13,6 +13,7 @@ import contactrec
 import contactrec.experiments.evaluate as evaluation
 import contactrec_agents
 from contactrec.experiments import thesis
+from contactrec.experiments.agents import files_named
 from contactrec.experiments.thesis.design import BANDITS, NEIGHBOURHOOD
 from contactrec.experiments.thesis.findings import judge
 from helpers import make
@@ -142,6 +143,14 @@ def test_results_are_never_overwritten_or_mixed(small, tmp_path):
     with pytest.raises(ValueError, match="unknown agent"):
         compare(agents=["nobody"], out=tmp_path / "never")
     assert not (tmp_path / "never").exists()
+
+
+def test_a_study_records_every_file_that_an_agents_name_refers_to(tmp_path):
+    model, statistics = (str(tmp_path / name) for name in ("m.zip", "stats.pkl"))
+    for path in (model, statistics):
+        Path(path).touch()
+    assert files_named(model) == files_named(f"consul:provider={model}") == [model]
+    assert files_named(f"model:vec_normalize={statistics},path={model}") == [statistics, model]
 
 
 def test_results_of_format_1_open_and_later_formats_are_refused(tmp_path):

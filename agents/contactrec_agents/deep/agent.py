@@ -86,6 +86,7 @@ class ModelAgent(RowAgent):
         if self.layout["candidates"]:
             action = super().act(observation)
         else:
+            self.follow_env()
             contacts = self.listed()
             action = contacts[self.choose(self._action_values(observation)[contacts])]
         self._memory = self._next_memory

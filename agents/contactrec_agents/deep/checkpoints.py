@@ -47,7 +47,7 @@ class Checkpoints:
         self._check_out_is_free()
         if self._is_claimed:
             self._read_progress()
-            Store(self.folder, settings)
+            Store(self.folder, settings, "training")
 
     def path(self, row: dict[str, Any]) -> Path:
         """The file of the checkpoint that a row of the curve describes."""
@@ -62,7 +62,7 @@ class Checkpoints:
     def save(self, curve: Curve, is_finished: bool) -> None:
         """progress.json comes last, so that it names only checkpoints that are whole."""
         if not self._is_claimed:
-            Store(self.folder, self._settings)
+            Store(self.folder, self._settings, "training")
             self._is_claimed = True
         while self._unsaved:
             steps, model = self._unsaved.popitem()

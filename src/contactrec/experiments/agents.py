@@ -4,7 +4,8 @@ import ast
 import functools
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeGuard
+from pathlib import Path
+from typing import Any, Protocol
 
 import gymnasium as gym
 import numpy as np
@@ -35,9 +36,20 @@ class Agent(Protocol):
         """Learn from the outcome of a recommendation."""
 
 
-def is_model_path(agent: object) -> TypeGuard[str]:
-    """A name that ends in ".zip" is the path of a saved Stable-Baselines3 model."""
-    return isinstance(agent, str) and agent.endswith(".zip")
+def parse_name(name: str) -> tuple[str, dict[str, Any]]:
+    """An agent's name and its options. Any other name that ends in ".zip" is a model's path."""
+    kind, _, written = name.partition(":")
+    if kind not in known_agents() and name.endswith(".zip"):
+        return "model", {"path": name}
+    check_names("agent", [kind], known_agents())
+    pairs = (option.partition("=") for option in filter(None, written.split(",")))
+    return kind, {key.strip().replace("-", "_"): _literal(text.strip()) for key, _, text in pairs}
+
+
+def files_named(agent: object) -> list[str]:
+    """The files that an agent's name refers to, such as a model and its statistics."""
+    values = parse_name(agent)[1].values() if isinstance(agent, str) else ()
+    return [value for value in values if isinstance(value, str) and Path(value).is_file()]
 
 
 def checked_scores(agent: object, scores: Any, n_contacts: int) -> Floats:
@@ -58,13 +70,8 @@ def make_agent(name: str, **options: Any) -> Any:
 
     A name that ends in ".zip" is the path of a saved Stable-Baselines3 model.
     """
-    if is_model_path(name):
-        return known_agents()["model"](name)
-    name, _, written = name.partition(":")
-    check_names("agent", [name], known_agents())
-    for option in filter(None, written.split(",")):
-        key, _, value = option.partition("=")
-        options.setdefault(key.strip().replace("-", "_"), _literal(value.strip()))
+    name, written = parse_name(name)
+    options = written | options
     factory = known_agents()[name]
     signature = inspect.signature(factory)
     try:

@@ -17,9 +17,9 @@ _OUTPUTS = ("*.csv", "*.png", "*.html", "runs/*.json")
 
 
 class Store:
-    """Opens `folder` for a study, unless it holds the results of another."""
+    """Opens `folder` for a study or another `kind` of job, unless it holds the results of another."""
 
-    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
+    def __init__(self, folder: Path, settings: dict[str, Any], kind: str = "study") -> None:
         self.folder = folder
         opaque: list[object] = []  # Python objects, whose sameness cannot be checked
         text = json.dumps(_plain({"format": FORMAT_VERSION, **settings}, opaque), indent=1)
@@ -28,7 +28,7 @@ class Store:
             old, new = read_settings(folder), json.loads(text)
             changed = [name for name in old | new if old.get(name) != new.get(name)]
             if opaque:
-                raise _occupied(folder, "results, and a study with Python objects cannot resume")
+                raise _occupied(folder, f"results, and a {kind} with Python objects cannot resume")
             if changed == ["layouts"]:
                 agents = ", ".join((old.get("layouts") or {}) | (new["layouts"] or {}))
                 raise _occupied(
@@ -38,9 +38,9 @@ class Store:
                 )
             if changed:
                 names = ", ".join(changed).replace("runs", "agents, rewards or seeds")
-                raise _occupied(folder, f"a study with other settings ({names})")
+                raise _occupied(folder, f"a {kind} with other settings ({names})")
         elif any(any(folder.glob(pattern)) for pattern in _OUTPUTS):
-            raise _occupied(folder, "files that a study would overwrite")
+            raise _occupied(folder, f"files that a {kind} would overwrite")
         else:
             with atomically(path) as draft:
                 draft.write_text(text, encoding="utf-8")

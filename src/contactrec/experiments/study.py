@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from contactrec.arguments import check_count, check_names
 from contactrec.env import ContactRecEnv
-from contactrec.experiments.agents import Agent, is_model_path, make_agent
+from contactrec.experiments.agents import Agent, files_named, make_agent
 from contactrec.experiments.evaluate import default_metrics, evaluate
 from contactrec.experiments.store import OWN_SETTINGS, Store, has_python_objects, join_runs
 from contactrec.experiments.terms import Options, Preferences, departures, options_for_agent
@@ -87,7 +87,7 @@ class Study:
 
     def settings(self, network: Network) -> dict[str, Any]:
         """All that the results depend on."""
-        paths = (run.agent for run in self.runs if is_model_path(run.agent))
+        paths = (path for run in self.runs for path in files_named(run.agent))
         return {
             "network": network.digest(),
             **self.env_options,
