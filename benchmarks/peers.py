@@ -12,7 +12,7 @@ import numpy as np
 import contactrec
 import contactrec_agents
 from common import available, print_table, race, replaying, seconds, setting, stepping
-from contactrec.rewards import BUILT_IN_REWARDS
+from contactrec.rewards.payoff import BUILT_IN_REWARDS
 
 STEPS = 20_000
 make = partial(gym.make, "ContactRec-v0")

@@ -16,12 +16,12 @@ from scipy import stats
 import contactrec
 import contactrec_agents
 from common import DATA, available, print_table, setting
-from contactrec.acceptance import LogisticUsers
-from contactrec.acceptance.logistic import examples
+from contactrec._utils.regression import auc
+from contactrec.dynamics.acceptance import LogisticUsers
+from contactrec.dynamics.acceptance.logistic import examples
 from contactrec.experiments.agents import CLASSIC_AGENTS
 from contactrec.metrics.gini import gini_complement
 from contactrec.network import split_network
-from contactrec.regression import auc
 from contactrec_agents.embeddings import random_walks
 
 SEEDS = range(3)

@@ -16,8 +16,8 @@ import contactrec
 import contactrec_agents
 from common import print_table, seconds, setting, stepping
 from contactrec.metrics.names import ALL_METRICS
-from contactrec.rewards import BUILT_IN_REWARDS
-from contactrec_agents.layouts import rich_layout
+from contactrec.rewards.payoff import BUILT_IN_REWARDS
+from contactrec_agents.base.layouts import rich_layout
 
 SIZES = (1_000, 10_000, 100_000)
 MODEL = Path(__file__).parents[1] / "tests" / "stored" / "model-1.zip"

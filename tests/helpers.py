@@ -1,10 +1,13 @@
 """Random networks, and ways to play through them."""
 
+from pathlib import Path
+
 import gymnasium as gym
 import numpy as np
 
 import contactrec
 
+STORED = Path(__file__).parent / "stored"
 TINY = [(0, 1), (0, 2), (1, 2), (2, 0), (2, 3), (3, 4), (4, 2), (4, 5), (5, 3), (1, 0), (6, 7)]
 
 

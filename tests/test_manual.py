@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from contactrec.features import FEATURES
 from contactrec.metrics.names import ALL_METRICS
-from contactrec.shortlist import SOURCES
+from contactrec.observations.columns import FEATURES
+from contactrec.observations.shortlist import SOURCES
 from contactrec_agents import AGENTS
 
 ROOT = Path(__file__).parents[1]

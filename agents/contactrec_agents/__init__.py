@@ -11,11 +11,11 @@ from contactrec_agents.bandits.knn import KNNBandit
 from contactrec_agents.bandits.linear import LinearThompson, LinUCB
 from contactrec_agents.bandits.thompson import Thompson
 from contactrec_agents.bandits.ucb import UCB1
-from contactrec_agents.base import ScoringAgent
-from contactrec_agents.baselines import Popularity, RandomAgent
-from contactrec_agents.embeddings import EmbeddingAgent
-from contactrec_agents.layouts import rich_layout
-from contactrec_agents.neighbourhood import (
+from contactrec_agents.base.layouts import rich_layout
+from contactrec_agents.base.rows import RowAgent
+from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.classic.baselines import Popularity, RandomAgent
+from contactrec_agents.classic.neighbourhood import (
     BM25,
     AdamicAdar,
     FollowsBackFirst,
@@ -23,10 +23,10 @@ from contactrec_agents.neighbourhood import (
     MostCommonNeighbours,
     ResourceAllocation,
 )
-from contactrec_agents.oracle import Oracle
-from contactrec_agents.pagerank import PersonalisedPageRank
-from contactrec_agents.raises_first import RaisesFirst
-from contactrec_agents.rows import RowAgent
+from contactrec_agents.classic.pagerank import PersonalisedPageRank
+from contactrec_agents.classic.raises_first import RaisesFirst
+from contactrec_agents.embeddings import EmbeddingAgent
+from contactrec_agents.oracles.future import Oracle
 from contactrec_agents.userside import Consul, FairOracle, PrivateRank, PrivateWalk
 
 

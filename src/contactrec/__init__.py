@@ -2,16 +2,16 @@
 
 import gymnasium
 
-from contactrec.acceptance import Homophily
-from contactrec.env import ContactRecEnv
+from contactrec.dynamics.acceptance import Homophily
+from contactrec.envs.env import ContactRecEnv
+from contactrec.envs.wrappers import GraphObservation
 from contactrec.experiments.agents import Agent
 from contactrec.experiments.compare import Comparison, compare
 from contactrec.experiments.evaluate import Result, evaluate
 from contactrec.experiments.static import evaluate_static
 from contactrec.graph import Graph
 from contactrec.network import Network, load_network, read_network, synthetic_network
-from contactrec.rewards import Step, metric_reward, register_reward
-from contactrec.wrappers import GraphObservation
+from contactrec.rewards.payoff import Step, metric_reward, register_reward
 
 __all__ = [
     "Agent",
@@ -35,6 +35,6 @@ __all__ = [
 
 gymnasium.register(
     "ContactRec-v0",
-    entry_point="contactrec.env:ContactRecEnv",
-    vector_entry_point="contactrec.vector:ContactRecVectorEnv",
+    entry_point="contactrec:ContactRecEnv",
+    vector_entry_point="contactrec.envs.vector:ContactRecVectorEnv",
 )

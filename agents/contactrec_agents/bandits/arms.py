@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from contactrec.compiled import Floats
-from contactrec_agents.base import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent
 
 
 class ContactBandit(ScoringAgent):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from contactrec.arguments import check_range
+from contactrec._utils.arguments import check_range
 from contactrec.compiled import Bound, Floats, Int32s, Struct, kernel
 from contactrec.compiled.random import Random, uniform
 from contactrec.compiled.ranking import Ranking, rerank
-from contactrec.state import State
-from contactrec.turns import random_allowed
+from contactrec.state.state import State
+from contactrec.state.turns import random_allowed
 from contactrec_agents.bandits.arms import ContactBandit
-from contactrec_agents.choosing import top_allowed
+from contactrec_agents.base.choosing import top_allowed
 
 
 class EpsilonGreedy(ContactBandit):

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from contactrec.arguments import check_range
+from contactrec._utils.arguments import check_range
 from contactrec.compiled import Floats, Int32s, Struct, inline, kernel
 from contactrec.compiled.random import Random, beta, uniform
 from contactrec.graph.adjacency import IN, OUT, Adjacency, neighbours
 from contactrec.graph.scores import MCN, TwoHop, explore, reached_contacts, score
-from contactrec.state import State
-from contactrec.turns import random_allowed, random_among
-from contactrec_agents.base import ScoringAgent
+from contactrec.state.state import State
+from contactrec.state.turns import random_allowed, random_among
+from contactrec_agents.base.scoring import ScoringAgent
 
 
 class KNNBandit(ScoringAgent):

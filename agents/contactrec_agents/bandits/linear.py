@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from contactrec.arguments import check_range
+from contactrec._utils.arguments import check_range
 from contactrec.compiled import Float32s, Floats, FloatTable, Struct, kernel
-from contactrec.env import Observation
+from contactrec.envs.env import Observation
 from contactrec.experiments.terms import Preferences
 from contactrec_agents.bandits.arms import finite_reward
-from contactrec_agents.layouts import rich_layout
-from contactrec_agents.rows import RowAgent
+from contactrec_agents.base.layouts import rich_layout
+from contactrec_agents.base.rows import RowAgent
 
 _REFACTOR_EVERY = 64
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from contactrec.arguments import check_range
+from contactrec._utils.arguments import check_range
 from contactrec.compiled import Bound, Floats, Int32s
 from contactrec_agents.bandits.arms import ContactBandit
 from contactrec_agents.bandits.beta_arms import BetaArms, draw_each, largest_draw, learn, retune

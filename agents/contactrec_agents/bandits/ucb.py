@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from contactrec.arguments import check_range
+from contactrec._utils.arguments import check_range
 from contactrec.compiled import Bound, Floats, Int32s, Struct, kernel
 from contactrec.compiled.random import Random
-from contactrec.state import State
+from contactrec.state.state import State
 from contactrec_agents.bandits.arms import ContactBandit
-from contactrec_agents.choosing import challenge
+from contactrec_agents.base.choosing import challenge
 
 
 class UCB1(ContactBandit):

@@ -1,6 +1,6 @@
 """Deep RL with Stable-Baselines3. Needs the extra `rl`."""
 
-from contactrec.extras import require
+from contactrec._utils.extras import require
 
 require("sb3_contrib", extra="rl")
 

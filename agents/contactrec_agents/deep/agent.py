@@ -14,10 +14,10 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
 from contactrec.compiled import Floats, Int32s
-from contactrec.env import LAYOUT_VERSION, Observation
+from contactrec.envs.env import LAYOUT_VERSION, Observation
+from contactrec_agents.base.rows import RowAgent
 from contactrec_agents.deep.policies import numpy_scorer
 from contactrec_agents.deep.preprocessing import Statistics, normaliser_for
-from contactrec_agents.rows import RowAgent
 
 _SOURCES_OF_VALUES = ("get_distribution", "quantile_net", "q_net", "action_net")
 

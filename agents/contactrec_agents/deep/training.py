@@ -13,14 +13,14 @@ from stable_baselines3.common.callbacks import BaseCallback
 from tqdm import tqdm
 
 from contactrec import ContactRecEnv, evaluate, load_network
-from contactrec.arguments import check_count
+from contactrec._utils.arguments import check_count
 from contactrec.network import NetworkLike
-from contactrec.rewards import RewardLike
+from contactrec.rewards.payoff import RewardLike
+from contactrec_agents.base.layouts import rich_layout
 from contactrec_agents.deep.adapter import SB3VecEnv
 from contactrec_agents.deep.agent import ModelAgent, read_model
 from contactrec_agents.deep.checkpoints import Checkpoints, Curve, best_of
 from contactrec_agents.deep.recipes import N_ENVS, build_model
-from contactrec_agents.layouts import rich_layout
 
 _PATIENCE = 50_000  # steps to wait for two rewards that differ
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from contactrec.arguments import check_count, check_names
+from contactrec._utils.arguments import check_count, check_names
+from contactrec._utils.extras import require
 from contactrec.compiled import Floats, Int32s
-from contactrec.extras import require
-from contactrec_agents.base import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.embeddings.links import OPERATORS, LinkClassifier
 from contactrec_agents.embeddings.skip_gram import embed
 

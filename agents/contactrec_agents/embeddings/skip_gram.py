@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from contactrec import Graph
-from contactrec.arguments import check_count
+from contactrec._utils.arguments import check_count
+from contactrec._utils.extras import require
 from contactrec.compiled import Float32Table, Int32s
-from contactrec.extras import require
 from contactrec.network import NetworkLike
+from contactrec_agents.base.graphs import as_graph
 from contactrec_agents.embeddings.walks import random_walks
-from contactrec_agents.graphs import as_graph
 
 
 def embed(

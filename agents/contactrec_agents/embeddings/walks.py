@@ -7,11 +7,11 @@ import numba
 import numpy as np
 
 from contactrec import Graph
-from contactrec.arguments import check_count, check_range
+from contactrec._utils.arguments import check_count, check_range
 from contactrec.compiled import Floats, Indices, Int32s, Ints, Struct, inline, kernel
 from contactrec.compiled.random import uniform_at
 from contactrec.network import NetworkLike
-from contactrec_agents.graphs import as_graph
+from contactrec_agents.base.graphs import as_graph
 
 _BLOCK = 64  # walks that advance together, so that their waits for memory overlap
 _TASK = 64  # blocks that a thread takes at a time

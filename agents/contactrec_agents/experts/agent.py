@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from contactrec.arguments import check_names
+from contactrec._utils.arguments import check_names
 from contactrec.compiled import Floats, Int32s
-from contactrec_agents.base import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.experts.model import expert_model
 
 

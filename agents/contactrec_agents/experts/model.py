@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from contactrec import ContactRecEnv
-from contactrec.arguments import check_count, check_names, check_range
+from contactrec._utils.arguments import check_count, check_names, check_range
 from contactrec.compiled import Floats, Int32s
 from contactrec.network import NetworkLike
 from contactrec.network.user_tables import TableLike

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from contactrec.arguments import check_count, check_names
+from contactrec._utils.arguments import check_count, check_names
 from contactrec.compiled import Bools, Floats, Int32s
-from contactrec.env import Observation
+from contactrec.envs.env import Observation
 from contactrec.experiments.agents import make_agent
 from contactrec.metrics.groups import low_degree
-from contactrec_agents.base import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.userside.methods import consul, fair_top, private_rank, private_walk
 from contactrec_agents.userside.pages import Pages
 from contactrec_agents.userside.quotas import FairList, check_quotas

@@ -3,7 +3,7 @@
 import numpy as np
 
 from contactrec.compiled import Bools, Int32s, kernel
-from contactrec_agents.base import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent
 
 _DEPTH = 8  # in pages; enough is kept that hiding one reader's contacts rarely exhausts it
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from contactrec.arguments import check_count
+from contactrec._utils.arguments import check_count
 from contactrec.compiled import Floats, FloatTable, IntTable, inline, kernel
 from contactrec.compiled.lists import contains
 

@@ -9,7 +9,7 @@ import contactrec
 from contactrec.cli import options
 from contactrec.cli.options import EnvOptions, FileOptions, RunOptions, option
 from contactrec.experiments.agents import CLASSIC_AGENTS
-from contactrec.start import start_of
+from contactrec.simulation.starting_state import starting_state
 
 
 @options.command
@@ -39,7 +39,7 @@ def compare(
 ) -> None:
     """Step agents through the environment, and print and plot how they did."""
     loaded = file.load(network)
-    cut = start_of(loaded, split, env.reciprocal).split
+    cut = starting_state(loaded, split, env.reciprocal).split
     if not cut.is_random:  # a random one has announced itself
         typer.echo(cut.description)
     comparison = contactrec.compare(

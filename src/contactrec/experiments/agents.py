@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import gymnasium as gym
 import numpy as np
 
-from contactrec.arguments import check_names
+from contactrec._utils.arguments import check_names
 from contactrec.compiled import Floats
 
 CLASSIC_AGENTS = (

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from contactrec.arguments import check_count
+from contactrec._utils.arguments import check_count
 from contactrec.experiments import printing
 from contactrec.experiments.agents import CLASSIC_AGENTS, Agent
 from contactrec.experiments.store import (
@@ -19,7 +19,7 @@ from contactrec.experiments.store import (
 )
 from contactrec.experiments.study import RUN_COLUMNS, Run, Study
 from contactrec.network import NetworkLike, load_network
-from contactrec.rewards import RewardLike
+from contactrec.rewards.payoff import RewardLike
 
 if TYPE_CHECKING:
     import pandas as pd

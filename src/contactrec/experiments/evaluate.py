@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 import gymnasium as gym
 
-from contactrec.arguments import check_count
-from contactrec.env import ContactRecEnv
+from contactrec._utils.arguments import check_count
+from contactrec.envs.env import ContactRecEnv
 from contactrec.experiments.agents import Agent
 from contactrec.metrics.groups import GROUP_METRICS
 from contactrec.metrics.names import DISTANCES, METRICS

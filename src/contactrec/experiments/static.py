@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from contactrec.acceptance.replay import future_contacts
-from contactrec.arguments import check_count, check_indices, check_names
+from contactrec._utils.arguments import check_count, check_indices, check_names
+from contactrec._utils.selection import top_k
 from contactrec.compiled import Floats, Int32s
-from contactrec.env import ContactRecEnv
+from contactrec.dynamics.acceptance.replay import future_contacts
+from contactrec.envs.env import ContactRecEnv
 from contactrec.experiments.agents import Agent, checked_scores, make_agent
 from contactrec.experiments.terms import Options, options_for_agent
 from contactrec.network import NetworkLike
-from contactrec.selection import top_k
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -9,16 +9,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from contactrec.arguments import check_count, check_names
-from contactrec.env import ContactRecEnv
+from contactrec._utils.arguments import check_count, check_names
+from contactrec._utils.extras import require
+from contactrec.envs.env import ContactRecEnv
 from contactrec.experiments.agents import Agent, files_named, make_agent
 from contactrec.experiments.evaluate import default_metrics, evaluate
 from contactrec.experiments.store import OWN_SETTINGS, Store, has_python_objects, join_runs
 from contactrec.experiments.terms import Options, Preferences, departures, options_for_agent
-from contactrec.extras import require
 from contactrec.metrics.names import ALL_METRICS
 from contactrec.network import Network
-from contactrec.rewards import RewardLike, portable_reward, reward_label
+from contactrec.rewards.payoff import RewardLike, portable_reward, reward_label
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from contactrec.env import ContactRecEnv
-from contactrec.features import parse_features
-from contactrec.rewards import RewardLike
-from contactrec.shortlist import parse_shortlist
+from contactrec.envs.env import ContactRecEnv
+from contactrec.observations.columns import parse_features
+from contactrec.observations.shortlist import parse_shortlist
+from contactrec.rewards.payoff import RewardLike
 
 Options = Mapping[str, Any]
 _DEFAULT_LENGTH = 32

@@ -1,7 +1,7 @@
 """The names of the metrics."""
 
 from contactrec.metrics.groups import GROUP_METRICS
-from contactrec.metrics.structure import INCREMENTAL
+from contactrec.metrics.tracked import INCREMENTAL
 
 METRICS = ("dgc", "ccc", "cegc", "rd", "rae", "aew", "ltn", "pgc")
 DISTANCES = ("rd", "rae")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from contactrec.extras import require
+from contactrec._utils.extras import require
 from contactrec.network.network import Network
 from contactrec.network.readers import read_network
 from contactrec.network.synthetic import synthetic_network

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from contactrec.extras import require
+from contactrec._utils.extras import require
 from contactrec.network import limits
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.arguments import check_names
+from contactrec._utils.arguments import check_names
 from contactrec.compiled import Indices, frozen
 from contactrec.network.events import Events
 from contactrec.network.network import Network

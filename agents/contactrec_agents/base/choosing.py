@@ -1,0 +1,36 @@
+"""Pick the best, breaking ties at random."""
+
+import numpy as np
+
+from contactrec.compiled import Floats, inline, kernel
+from contactrec.compiled.random import Random, below
+from contactrec.compiled.ranking import Ranking, end_of_tie
+from contactrec.state.turns import Turn, random_among
+
+
+@kernel
+def argmax(scores: Floats, random: Random) -> int:
+    """The place of the highest score, at random among ties."""
+    best = (-np.inf, -1, 0)
+    for place, score in enumerate(scores):
+        if score >= best[0]:
+            best = challenge(best, score, place, random)
+    return best[1]
+
+
+@inline
+def challenge(
+    best: tuple[float, int, int], score: float, item: int, random: Random
+) -> tuple[float, int, int]:
+    """Update a running (score, item, ties) with an item that scores no less."""
+    n_ties = best[2] + 1 if score == best[0] else 1
+    return score, item if below(random, n_ties) == 0 else best[1], n_ties
+
+
+@kernel
+def top_allowed(ranking: Ranking, turn: Turn, random: Random) -> int:
+    """The best-ranked allowed contact, at random among ties."""
+    order, allowed, first = ranking.order, turn.allowed, 0
+    while not allowed[order[first]]:
+        first += 1
+    return random_among(turn, order[first : end_of_tie(ranking.keys, first, 1) + 1], random)

@@ -1,0 +1,32 @@
+"""The shortlist and columns that agents who learn from candidate rows ask for."""
+
+from typing import Any
+
+from contactrec.observations.columns import FEATURES
+from contactrec.rewards.payoff import RewardLike, reward_terms
+
+_SOURCES = {
+    "followers": 7,
+    "like-hits": 2,
+    "taste": 10,
+    "strong-ties": 5,
+    "adamic-adar": 3,
+    "peer-hits": 2,
+    "trending": 3,
+}
+
+
+def aims(reward: RewardLike) -> dict[str, float]:
+    """The weight that `reward` gives to a rise in each metric that has a `raises-` column."""
+    weights = dict.fromkeys(("dgc", "ccc", "cegc"), 0.0)
+    for term, weight in reward_terms(reward):
+        if (metric := str(term).removesuffix("-delta")) in weights:
+            weights[metric] += weight
+    return {metric: weight for metric, weight in weights.items() if weight}
+
+
+def rich_layout(reward: RewardLike = "acceptance") -> dict[str, Any]:
+    """Every column, and a shortlist that leans towards edges that `reward` pays for."""
+    n_terms = sum(weight != 0 for _, weight in reward_terms(reward))
+    aimed = {f"raises-{name}": 32 / n_terms for name, weight in aims(reward).items() if weight > 0}
+    return {"candidates": 32, "features": list(FEATURES), "shortlist": _SOURCES | aimed}

@@ -1,0 +1,59 @@
+"""The base of agents that score the observation's rows rather than the graph."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from contactrec.compiled import Floats, Int32s
+from contactrec.envs.env import Observation
+from contactrec.experiments.agents import checked_scores
+from contactrec_agents.base.scoring import ScoringAgent
+
+
+class RowAgent(ScoringAgent):
+    """Needs a shortlist. Subclasses define `score_rows`.
+
+    Attributes:
+        env_options: The arguments of the env that suits the agent; `compare` builds that one.
+    """
+
+    env_options: dict[str, Any]
+
+    @abstractmethod
+    def score_rows(self, rows: Observation) -> Floats:
+        """A score for each row; higher is better."""
+
+    def prepare(self) -> None:
+        if self.env.candidates is None:
+            raise ValueError(
+                f"{type(self).__name__} learns from candidate rows; make the env with "
+                "gym.make('ContactRec-v0', **agent.env_options)"
+            )
+
+    def act(self, observation: Observation) -> Any:
+        if self.env.n_episodes != self._episode:
+            self.follow_env()
+        if observation.shape != (shape := self.env.observation_space.shape):
+            raise ValueError(
+                f"{type(self).__name__} reads the env's own observations, of shape {shape}, "
+                f"but was given one of shape {observation.shape}; remove the observation wrapper"
+            )
+        self._contacts, self._rows = self.listed(), observation
+        return self.choose(self.score_rows(observation[: len(self._contacts)]))
+
+    def row_of(self, contact: int) -> Observation:
+        """The row that `contact` had at the latest `act`."""
+        if contact not in (contacts := self._contacts.tolist()):
+            raise ValueError(f"cannot learn about {contact!r}, which was not on offer")
+        return self._rows[contacts.index(contact)]
+
+    def options_for(self, user: int) -> tuple[Int32s, Floats]:
+        contacts, rows = self.env.preview(user)
+        return contacts, checked_scores(self, self.score_rows(rows), len(rows))
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        """Contacts outside the user's shortlist score minus infinity."""
+        everyone = np.full(self.env.graph.n_users, -np.inf)
+        np.put(everyone, *self.options_for(user))
+        return everyone[contacts]

@@ -1,0 +1,146 @@
+"""What all agents share: both action modes, slates and top-k lists, from one scoring method."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from typing import Any, Self, cast
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from contactrec import ContactRecEnv
+from contactrec._utils.arguments import check_count
+from contactrec._utils.selection import top_k
+from contactrec.compiled import Floats, Int32s
+from contactrec.compiled.random import Random
+from contactrec.envs.env import Observation
+from contactrec.experiments.agents import checked_scores
+from contactrec.experiments.static import prepare_lists
+from contactrec.network import NetworkLike
+from contactrec_agents.base.choosing import argmax
+from contactrec_agents.base.guards import guard_methods
+
+_MOST_REHEARSED_STEPS = 200_000
+
+
+class ScoringAgent(ABC):
+    """Recommends the allowed contact with the highest score. Subclasses define `scores`.
+
+    Attributes:
+        env: The unwrapped environment, from `reset` on.
+        rng: A seeded NumPy generator.
+    """
+
+    _episode = -1
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        guard_methods(cls)
+
+    def reset(self, env: gym.Env[Any, Any], seed: int | None = None) -> None:
+        """Forget everything and get ready for an episode of `env`."""
+        # The env may have been given the same seed; its draws must not mirror ours.
+        self.rng = np.random.default_rng(seed).spawn(1)[0]
+        self._random = Random().seed(self.rng)
+        self._enter(cast(ContactRecEnv, env.unwrapped))
+        self.forget()
+        self.prepare()
+
+    def fit(self, network: NetworkLike, seed: int | None = 0, **env_options: Any) -> Self:
+        """Get ready to `recommend` on a network, outside any episode."""
+        prepare_lists(self, network, seed, {"split": "latest"} | env_options)
+        return self
+
+    def forget(self) -> None:  # noqa: B027
+        """Set up what the agent learns from rewards. Only the agent's own `reset` calls it."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Set up what the agent derives from the graph. It runs again for each new episode."""
+
+    def learn_from_past(self) -> None:  # noqa: B027
+        """Learn from the events before the cut. `fit` and `evaluate_static` call it."""
+
+    def rehearse(self) -> None:
+        """Learn by `update`, in an episode that replays the last fifth of the past."""
+        env, rehearsal = self.env, self.env.rehearsal()
+        observation, _ = rehearsal.reset(seed=int(self.rng.integers(2**63)))
+        self._enter(rehearsal)
+        self.prepare()
+        for _ in range(_MOST_REHEARSED_STEPS):
+            observation, reward, is_over, _, info = rehearsal.step(self.act(observation))
+            self.update(info["user"], info["contact"], reward)
+            if is_over:
+                break
+        self._enter(env)
+        self.prepare()
+
+    def follow_env(self) -> None:
+        """Call `prepare` if the env has begun a new episode since it last ran."""
+        if not hasattr(self, "env"):
+            raise ValueError("the agent knows no network yet; call agent.fit(network) first")
+        if self.env.n_episodes != self._episode:
+            self._episode = self.env.n_episodes
+            self.prepare()
+
+    @abstractmethod
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        """A score for each of `contacts`; higher is better."""
+
+    def act(self, observation: Observation) -> Any:
+        env = self.env
+        if env.n_episodes != self._episode:
+            self.follow_env()
+        if (user := env.user) < 0:
+            raise ResetNeeded("the episode has not begun; call env.reset()")
+        if self._picks_one_of_all:
+            return self.best_of_all.unguarded(self, user)  # type: ignore[attr-defined]
+        contacts = self.listed()
+        places = self.choose(self._own_scores(user, contacts))
+        return contacts[places] if self.env.candidates is None else places
+
+    def update(self, user: int, contact: int, reward: float) -> None:  # noqa: B027
+        """Learn from the outcome of a recommendation."""
+
+    def recommend(self, user: Hashable, k: int = 10) -> list[Any]:
+        """The `k` best allowed contacts for `user`, best first, all in the users' own ids."""
+        self.follow_env()
+        network = self.env.network
+        return list(network.labels[self.top(network.index(user), check_count("k", k))].tolist())
+
+    def top(self, user: int, k: int) -> Int32s:
+        """`recommend`, in indices."""
+        contacts, scores = self.options_for(user)
+        return contacts[top_k(checked_scores(self, scores, len(contacts)), k, self.rng)]
+
+    def options_for(self, user: int) -> tuple[Int32s, Floats]:
+        """The contacts that the agent would consider for any user, and their scores."""
+        contacts = self.env.allowed_contacts(user)
+        return contacts, self._own_scores(user, contacts)
+
+    def best_of_all(self, user: int) -> int:
+        """The choice without a shortlist. Override it if there is a way not to score everyone."""
+        contacts = self.listed()
+        return int(contacts[self.choose(self._own_scores(user, contacts))])
+
+    def listed(self) -> Int32s:
+        """The contacts that an action can recommend now."""
+        candidates = self.env.candidates
+        if candidates is None:
+            return np.flatnonzero(self._state.turn.allowed).astype(np.int32)
+        return candidates if candidates[-1] >= 0 else candidates[candidates >= 0]
+
+    def choose(self, scores: Floats) -> Any:
+        """The place of the best score, or a slate of places that repeats if there are too few."""
+        scores = checked_scores(self, scores, len(scores))
+        if slate := self.env.slate:
+            return np.resize(top_k(scores, slate, self.rng), slate)
+        return argmax(scores, self._random)
+
+    def _enter(self, env: ContactRecEnv) -> None:
+        self.env, self._state, self._episode = env, env.state, env.n_episodes
+        self._picks_one_of_all = env.candidates is None and not env.slate
+
+    def _own_scores(self, user: int, contacts: Int32s) -> Floats:
+        """`scores` for indices that come from the env, and so need no check."""
+        scores = cast(Any, type(self).scores).unguarded(self, user, contacts)
+        return checked_scores(self, scores, len(contacts))

@@ -1,0 +1,149 @@
+"""Agents that score a contact v by the neighbours w that it shares with the user u."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from contactrec._utils.arguments import check_names, check_range
+from contactrec.compiled import Bound, Floats, Int32s, kernel
+from contactrec.compiled.random import Random
+from contactrec.graph import scores as kinds
+from contactrec.graph.adjacency import IN, SIDES, Adjacency, neighbours
+from contactrec.graph.scores import TwoHop, explore, reached_contacts, score
+from contactrec.state.state import State
+from contactrec.state.turns import random_allowed
+from contactrec_agents.base.choosing import challenge
+from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.classic.lookahead import Lookahead, next_best
+
+_LONG_EPISODE = 30  # rounds; in shorter ones the graph changes too fast for lists to pay
+
+
+class NeighbourhoodAgent(ScoringAgent):
+    """If no allowed contact shares a neighbour with the user, a random one is taken.
+
+    Args:
+        user_side: G(u): "in", "out" or "und", their union.
+        contact_side: G(v).
+        common_side: G(w).
+        smoothing: Added to the size of G(w). RELISON uses 2.
+    """
+
+    kind: ClassVar[int]
+
+    def __init__(
+        self,
+        user_side: str = "und",
+        contact_side: str = "in",
+        common_side: str = "und",
+        smoothing: float = 0.0,
+    ) -> None:
+        check_names("neighbourhood", (user_side, contact_side, common_side), SIDES)
+        self.sides = (SIDES[user_side], SIDES[contact_side], SIDES[common_side])
+        self.smoothing = check_range("smoothing", smoothing)
+
+    def prepare(self) -> None:
+        two_hop = self._two_hop = TwoHop.for_users(self.env.graph.n_users)
+        two_hop.user_side, two_hop.contact_side, two_hop.common_side = self.sides
+        two_hop.smoothing = self.smoothing
+        self._choose = Bound(_best_reached, (two_hop, self._state, self.kind, self._random))
+        # BM25's scores all move with the mean degree, so none can be kept.
+        if self.env.rounds >= _LONG_EPISODE and self._picks_one_of_all and self.kind != kinds.BM25:
+            ahead = Lookahead.of(two_hop, self.kind, self._random, int(self.rng.integers(2**63)))
+            self._choose = Bound(next_best, (ahead, self._state))
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        values = np.empty(len(contacts))
+        _score_each(self._two_hop, self._state.graph, self.kind, user, contacts, values)
+        return values
+
+    def best_of_all(self, user: int) -> int:
+        return int(self._choose())
+
+
+class MostCommonNeighbours(NeighbourhoodAgent):
+    """|G(u) ∩ G(v)|."""
+
+    kind = kinds.MCN
+
+
+class Jaccard(NeighbourhoodAgent):
+    """The size of G(u) ∩ G(v) over the size of their union."""
+
+    kind = kinds.JACCARD
+
+
+class AdamicAdar(NeighbourhoodAgent):
+    """The sum of 1 / log |G(w)| over G(u) ∩ G(v), where a size below 2 counts as 2."""
+
+    kind = kinds.ADAMIC_ADAR
+
+
+class ResourceAllocation(NeighbourhoodAgent):
+    """The sum of 1 / |G(w)| over G(u) ∩ G(v), divided by |G(u)|."""
+
+    kind = kinds.RESOURCE_ALLOCATION
+
+
+class BM25(NeighbourhoodAgent):
+    """The sum of idf(w) over G(u) ∩ G(v), discounted for contacts who follow many.
+
+    Each w scores idf(w)(k + 1) / (k(1 - b + b |out(v)| / mean out-degree) + 1), where
+    idf(w) = ln((n - |out(w)| + 0.5) / (|out(w)| + 0.5)) and n is the number of users.
+    """
+
+    kind = kinds.BM25
+
+    def __init__(self, b: float = 0.1, k: float = 0.1) -> None:
+        super().__init__(common_side="out")
+        self.b, self.k = check_range("b", b, high=1), check_range("k", k)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._two_hop.weighs_by_idf, self._two_hop.b, self._two_hop.k = True, self.b, self.k
+
+
+class FollowsBackFirst(AdamicAdar):
+    """The user's own followers before anyone else, and Adamic-Adar within each lot."""
+
+    def scores(self, user: int, contacts: Int32s) -> Floats:
+        values = super().scores(user, contacts)
+        is_follower = np.isin(contacts, self.env.graph.predecessors(user), kind="table")
+        return values + is_follower * (values.max(initial=0) + 1)
+
+    def best_of_all(self, user: int) -> int:
+        followers = neighbours(self._state.graph, user, IN).view(np.int32)
+        followers = followers[self._state.turn.allowed[followers]]
+        if not len(followers):
+            return super().best_of_all(user)
+        return int(followers[self.choose(super().scores(user, followers))])
+
+
+@kernel
+def _score_each(
+    two_hop: TwoHop, graph: Adjacency, kind: int, user: int, contacts: Int32s, values: Floats
+) -> None:
+    explore(two_hop, graph, user)
+    for place, contact in enumerate(contacts):
+        values[place] = score(two_hop, graph, kind, contact)
+
+
+@kernel
+def _best_reached(two_hop: TwoHop, state: State, kind: int, random: Random) -> int:
+    graph, allowed = state.graph, state.turn.allowed
+    explore(two_hop, graph, state.turn.user)
+    contacts, best, place = reached_contacts(two_hop), (0.0, -1, 0), 0
+    while True:
+        # This inner loop writes nothing, so the compiler can lift the structs' loads out of it.
+        while place < len(contacts) and not (
+            score(two_hop, graph, kind, contacts[np.uint32(place)]) >= best[0]
+            and allowed[contacts[np.uint32(place)]]
+        ):
+            place += 1
+        if place == len(contacts):
+            break
+        best = challenge(
+            best, score(two_hop, graph, kind, contacts[place]), contacts[place], random
+        )
+        place += 1
+    return best[1] if best[0] > 0 else random_allowed(state.turn, graph, random)

@@ -1,0 +1,32 @@
+"""The obvious rule for a metric reward, which any learner should have to beat."""
+
+import numpy as np
+
+from contactrec.compiled import Floats
+from contactrec.envs.env import Observation
+from contactrec.experiments.terms import Preferences
+from contactrec_agents.base.layouts import aims, rich_layout
+from contactrec_agents.base.rows import RowAgent
+
+
+class RaisesFirst(RowAgent):
+    """An edge that moves the rewarded metrics the right way first, and then by Adamic-Adar.
+
+    It reads the columns `raises-dgc`, `raises-ccc` and `raises-cegc`. If the reward names none
+    of those metrics, it is Adamic-Adar on the shortlist.
+    """
+
+    def __init__(self) -> None:
+        self.env_options = Preferences(rich_layout)
+
+    def prepare(self) -> None:
+        super().prepare()
+        # Adamic-Adar's column is below 1, so it only breaks ties.
+        weights = {f"raises-{name}": np.sign(way) for name, way in aims(self.env.reward).items()}
+        weights["adamic-adar"] = 1
+        if missing := [name for name in weights if name not in self.env.features]:
+            raise ValueError(f"raises-first reads {', '.join(missing)}; add that to features=")
+        self._weights = np.array([weights.get(name, 0) for name in self.env.features], np.float64)
+
+    def score_rows(self, rows: Observation) -> Floats:
+        return rows @ self._weights

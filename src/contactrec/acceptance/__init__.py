@@ -1,7 +1,0 @@
-"""Whether a user accepts a recommended contact: by replay, or by a model of users."""
-
-from contactrec.acceptance.homophily import Homophily
-from contactrec.acceptance.logistic import LogisticUsers
-from contactrec.acceptance.models import AcceptanceLike, UserModel, parse_acceptance
-
-__all__ = ["AcceptanceLike", "Homophily", "LogisticUsers", "UserModel", "parse_acceptance"]

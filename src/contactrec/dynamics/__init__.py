@@ -1,0 +1,1 @@
+"""How users answer, and how the world moves."""

@@ -1,0 +1,375 @@
+"""The Gymnasium environment."""
+
+import copy
+import operator
+from collections.abc import Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from contactrec._utils.arguments import check_count, check_index, check_names, check_range
+from contactrec._utils.plugins import own_copy
+from contactrec.compiled import Int32s
+from contactrec.compiled.random import Random
+from contactrec.dynamics.acceptance import AcceptanceLike, parse_acceptance
+from contactrec.dynamics.acceptance.draws import AnswerDraws
+from contactrec.graph.labelling import Labelling
+from contactrec.metrics.names import METRICS
+from contactrec.metrics.recommendations import Recommendations
+from contactrec.network import NetworkLike, load_network
+from contactrec.observations.columns import (
+    EXTENDED_FEATURES,
+    Features,
+    observe_user,
+    parse_features,
+)
+from contactrec.observations.shortlist import (
+    EXTENDED_SOURCES,
+    MAX_CANDIDATES,
+    PADDING,
+    Shortlist,
+    ShortlistLike,
+    parse_shortlist,
+)
+from contactrec.rewards.payoff import RewardLike, parse_reward, portable_reward
+from contactrec.simulation.episode import Episode
+from contactrec.simulation.measure import measure
+from contactrec.simulation.starting_state import starting_state
+from contactrec.simulation.step import ACCEPTED, Simulation, describe_candidates
+from contactrec.state.signals import Detail
+from contactrec.state.state import State
+
+LAYOUT_VERSION = 1
+Observation = NDArray[np.float32]
+
+
+def _read_only(name: str, source: str | None = None) -> Any:
+    """An attribute that refuses a new value, which the compiled step would never see."""
+
+    def refuse(env: Any, value: object) -> None:
+        raise AttributeError(f"{name} cannot be assigned; make a new env with other arguments")
+
+    return property(operator.attrgetter(source or f"_settings.{name}"), refuse)
+
+
+class ContactRecEnv(gym.Env[Observation, Any]):
+    """Recommend one contact to one user at a time, in a social graph that grows as they accept.
+
+    ## Actions
+    `Discrete(candidates)`: a row of the shortlist. With `candidates=None`, `Discrete(n_users)`:
+    any user's index. Oneself, an existing contact, a pair already tried and an absent user are
+    masked; a masked action is a wasted step, with reward 0.
+
+    ## Observations
+    `Box(-1, 1, (candidates, len(features)))`: a row for each candidate. With `candidates=None`,
+    a vector about the current user; agents then read `graph`.
+
+    ## Episode end
+    It terminates after `rounds` rounds, or earlier if nobody has anyone left. A round visits
+    each user who has an edge in the starting graph once, in seeded random order.
+
+    ## Info
+    `user`, `contact` and `accepted` describe the step just taken. After a reset they are the
+    first user, -1 and False.
+
+    Args:
+        network: "synthetic", "collegemsg", a path, a NetworkX graph or a `Network`.
+        reward: A name, a function of a `Step`, or a dict of weights over those.
+        candidates: The length of the shortlist, or None for the whole network.
+        acceptance: "replay" accepts a contact if the edge is among the split's future edges.
+            Or a user model: "logistic", "homophily", or a function `(graph, user, contact)` that
+            returns the chance of acceptance.
+        split: "train", "validation" or "test".
+        rounds: The number of rounds in an episode.
+        reciprocal: False bars recommending a user's own followers.
+        communities: A dict from user id to label, a label for each index, or the name of a user
+            attribute. By default they are detected on the starting graph.
+        groups: Labels like `communities`, or "degree", for the group metrics.
+        fatigue: Each refusal in a row multiplies a user's chance of accepting by 1 - fatigue.
+        growth: Each user's chance, between rounds, of following a contact's contact unprompted.
+        slate: Recommend this many contacts a step. The action is then `MultiDiscrete`, the
+            reward is their sum, and info has "contact-0", "accepted-0", "reward-0" and so on.
+        features: The names of the observation's columns.
+        shortlist: A dict of shares over sources, or a function `(graph, user)` that returns
+            user indices, best first.
+        render_mode: "rgb_array", "human" or "ansi".
+
+    Attributes:
+        user: The index of the user whom the next action is for.
+        round: The number of finished rounds.
+        graph: A live, read-only view of the graph.
+        past: The events before the cut, with any times and weights.
+        n_episodes: How many episodes have begun.
+        reward, acceptance, shortlist: This env's own copies of those arguments. The other
+            arguments are attributes too. None of them can be assigned.
+    """
+
+    metadata = {"render_modes": ["rgb_array", "human", "ansi"], "render_fps": 4}  # noqa: RUF012
+
+    network, reward, acceptance = map(_read_only, ("network", "reward", "acceptance"))
+    split, rounds, reciprocal = map(_read_only, ("split", "rounds", "reciprocal"))
+    communities, groups, slate = map(_read_only, ("communities", "groups", "slate"))
+    fatigue, growth = map(_read_only, ("fatigue", "growth"))
+    features, shortlist = map(_read_only, ("features", "shortlist"))
+    user, round = _read_only("user", "_user"), _read_only("round", "_round")
+    graph, past = _read_only("graph", "episode.graph"), _read_only("past", "_past")
+    n_episodes = _read_only("n_episodes", "_n_episodes")
+
+    def __init__(
+        self,
+        network: NetworkLike = "synthetic",
+        *,
+        reward: RewardLike = "acceptance",
+        candidates: int | None = 32,
+        acceptance: AcceptanceLike = "replay",
+        split: str = "train",
+        rounds: int = 10,
+        reciprocal: bool = True,
+        communities: Labelling | None = None,
+        groups: Labelling | None = None,
+        fatigue: float = 0.0,
+        growth: float = 0.0,
+        slate: int | None = None,
+        features: Sequence[str] | None = None,
+        shortlist: ShortlistLike | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        length = 0 if candidates is None else check_count("candidates", candidates, MAX_CANDIDATES)
+        if shortlist is not None and not length:
+            raise ValueError("shortlist= needs a length; set candidates= to a number")
+        check_names("render_mode", filter(None, [render_mode]), self.metadata["render_modes"])
+        self.render_mode = render_mode
+        self._slate = slate = (
+            None if slate is None else check_count("slate", slate, length or MAX_CANDIDATES)
+        )
+        reward, acceptance, shortlist = own_copy((portable_reward(reward), acceptance, shortlist))
+        sources = parse_shortlist(shortlist)
+        shares, retriever = (None, sources) if callable(sources) else (sources, None)
+        self._settings = SimpleNamespace(
+            rounds=check_count("rounds", rounds),
+            features=parse_features(features, has_shortlist=length > 0),
+            network=load_network(network),
+            reward=reward,
+            candidates=length or None,
+            acceptance=acceptance,
+            split=split,
+            reciprocal=reciprocal,
+            communities=communities,
+            groups=groups,
+            fatigue=fatigue,
+            growth=growth,
+            slate=slate,
+            shortlist=sources if length else None,
+        )
+
+        start = starting_state(self.network, split, reciprocal)
+        tracked = start.tracked(self.network, communities, groups)
+        payoff, reward_functions = parse_reward(reward, start.graph.n_edges, groups is not None)
+        is_extended = {*self.features, *(shares or ())} & {*EXTENDED_FEATURES, *EXTENDED_SOURCES}
+        detail = Detail.EXTENDED if is_extended else Detail.BASIC if length else Detail.NONE
+        state = start.state(tracked, self.rounds, detail)
+        simulation = Simulation(
+            state=state,
+            replay=start.replay,
+            draws=AnswerDraws(fatigue=check_range("fatigue", fatigue, high=1), seed=Random()),
+            shortlist=Shortlist.of(length, shares, self.network.n_users),
+            features=Features.of(self.features, length or 1, state),
+            payoff=payoff,
+            growth=check_range("growth", growth, high=1),
+            growth_random=Random(),
+        )
+        user_model = parse_acceptance(acceptance, self.network, start.split, reciprocal)
+        self.episode = Episode(
+            simulation, self.network.labels, reward_functions, user_model, retriever
+        )
+        self._past = start.split.past
+        self._user, self._round, self._n_episodes = PADDING, 0, 0
+        self._live, self._has_shortlist = self.episode.live, length > 0
+        self._n_actions = n_actions = length or self.network.n_users
+        self._last = (PADDING, PADDING, False, 0.0)
+
+        self.action_space = gym.spaces.Discrete(n_actions)
+        if self.slate:
+            self.action_space = gym.spaces.MultiDiscrete([n_actions] * self.slate)
+        shape = (length, len(self.features)) if length else (len(self.features),)
+        self.observation_space = gym.spaces.Box(-1, 1, shape, np.float32)
+        # SB3 saves the space with a model, so every model records what it was trained to read.
+        vars(self.observation_space)["layout"] = {
+            "version": LAYOUT_VERSION,
+            "candidates": length or None,
+            "features": list(self.features),
+            "shortlist": None if not length else "custom" if retriever else shares,
+        }
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._n_episodes += 1
+        self.episode.reset(self.np_random)
+        self._bind()
+        self.finish_step(0)
+        self._show(self.user, PADDING, False, 0.0)
+        info = {"user": self.user, "contact": PADDING, "accepted": False}
+        info |= _slate_info([(0.0, False, PADDING)] * (self.slate or 0))
+        return self._observation.copy(), info
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        episode, user = self.episode, self._user
+        if not episode.is_running:
+            raise gym.error.ResetNeeded("the episode is over or has not begun; call env.reset()")
+        if self._slate:
+            return self._step_slate(action)
+        reward, outcome, contact, self._user = self._step(self._checked(action))
+        if outcome > ACCEPTED:
+            self.finish_step(outcome)
+        accepted = outcome & ACCEPTED > 0
+        if self.render_mode:
+            self._show(user, contact, accepted, reward)
+        info = {"user": user, "contact": contact, "accepted": accepted}
+        return self._observation.copy(), reward, not episode.is_running, False, info
+
+    @property
+    def candidates(self) -> Int32s | None:
+        """The shortlist's user indices, padded with -1; None if there is no shortlist."""
+        return self._live.shortlist.contacts.copy() if self._has_shortlist else None
+
+    @property
+    def state(self) -> State:
+        """All that a recommender may know, for agents written as numba kernels."""
+        return self._live.state
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """True for each action that is allowed now. At least one always is.
+
+        With a slate, the mask is repeated for each place, as MaskablePPO expects.
+        """
+        live = self._live
+        mask = (
+            live.shortlist.contacts != PADDING if self._has_shortlist else live.state.turn.allowed
+        )
+        return np.tile(mask, self._slate) if self._slate else mask.copy()
+
+    def allowed_contacts(self, user: int) -> Int32s:
+        """The indices of all who could be recommended to any present `user` now."""
+        with self.episode.visiting(self._present(user)):
+            return np.flatnonzero(self.state.turn.allowed).astype(np.int32)
+
+    def preview(self, user: int) -> tuple[Int32s, Observation]:
+        """The contacts on offer and the observation, if it were the turn of `user` now.
+
+        Padding is left out of both.
+        """
+        shortlist, features = copy.deepcopy((self._live.shortlist, self._live.features))
+        with self.episode.visiting(self._present(user)):
+            if not self._has_shortlist:
+                observe_user(features, self.state)
+                return self.allowed_contacts(user), features.observation[0]
+            self.episode.retrieve(shortlist)
+            describe_candidates(self.state, shortlist, features)
+        return shortlist.contacts[: shortlist.size], features.observation[: shortlist.size]
+
+    def rehearsal(self) -> "ContactRecEnv":
+        """An env like this one that replays the last fifth of its past, for an agent to learn in.
+
+        It holds nothing from the cut on.
+        """
+        past = replace(self.network, events=self.past, future=None)
+        try:
+            starting_state(past, "test", self.reciprocal, quiet=True)
+        except ValueError as error:
+            raise ValueError(
+                "the past has too few edges or distinct times to learn from; "
+                "use an agent that needs no practice, such as adamic-adar"
+            ) from error
+        changes: dict[str, Any] = {
+            "network": past,
+            "split": "test",
+            "acceptance": "replay",
+            "slate": None,
+        }
+        return ContactRecEnv(**vars(self._settings) | changes)
+
+    def metrics(self, *names: str) -> dict[str, float]:
+        """The current values of the named metrics, or of the eight main ones.
+
+        All are quick but "rd" and "rae", which search the whole graph.
+        """
+        return measure(self._live, names or METRICS)
+
+    def recommendations(self) -> Recommendations:
+        """The totals so far. `(later - earlier).metrics()` gives aew, ltn and pgc in between."""
+        return self.state.feedback.totals(self.state.graph.present)
+
+    def render(self) -> Any:
+        from contactrec.envs.render import render
+
+        return render(self.render_mode, self.graph, *self._last) if self.render_mode else None
+
+    def close(self) -> None:
+        if self.render_mode == "human":
+            from contactrec.envs.render import close_window
+
+            close_window()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._bind()
+
+    def finish_step(self, outcome: int) -> None:
+        """Finish a compiled step, whether this env or a vector env took it."""
+        self.episode.finish_step(outcome)
+        self._user, self._round = self.state.turn.user, self.state.turn.round
+
+    def _bind(self) -> None:
+        """Set the two shortcuts that `step` uses, which a copy cannot inherit."""
+        observation = self._live.features.observation
+        self._observation = observation if self._has_shortlist else observation[0]
+        self._step = self.episode.stepper()
+
+    def _checked(self, action: Any) -> int:
+        try:
+            if 0 <= (index := operator.index(action)) < self._n_actions:
+                return index
+        except TypeError:
+            pass
+        raise ValueError(
+            f"the action {action!r} is outside {self.action_space}; "
+            f"use an integer from 0 to {self._n_actions - 1}"
+        )
+
+    def _present(self, user: int) -> int:
+        if self.graph.community[check_index("user", user, self.graph.n_users)] < 0:
+            raise ValueError(f"{user!r} is not the index of a user who is present in this split")
+        return int(user)
+
+    def _step_slate(self, actions: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if np.shape(actions) != (self.slate,):
+            raise ValueError(f"the action {actions!r} is no slate; give {self.slate} integers")
+        user, answers = self.user, []
+        for action in [*map(self._checked, actions)]:
+            answers.append(self.episode.recommend(action, user))
+            self.episode.stay()
+        self.finish_step(self.episode.next_user())
+        reward = sum(answer[0] for answer in answers)
+        _, accepted, contact = max(answers, key=lambda answer: answer[1])  # the first accepted
+        self._show(user, contact, accepted, reward)
+        info = {"user": user, "contact": contact, "accepted": accepted} | _slate_info(answers)
+        return self._observation.copy(), reward, not self.episode.is_running, False, info
+
+    def _show(self, user: int, contact: int, accepted: bool, reward: float) -> None:
+        self._last = (user, contact, accepted, reward)
+        if self.render_mode == "human":
+            self.render()
+
+
+def _slate_info(answers: list[tuple[float, bool, int]]) -> dict[str, Any]:
+    return {
+        f"{name}-{place}": value
+        for place, answer in enumerate(answers)
+        for name, value in zip(("reward", "accepted", "contact"), answer, strict=True)
+    }

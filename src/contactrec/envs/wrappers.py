@@ -1,0 +1,69 @@
+"""Wrappers that change what the agent observes."""
+
+from typing import Any, cast
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.spaces import Box, Discrete, Graph, GraphInstance
+
+from contactrec.envs.env import ContactRecEnv, Observation
+
+NODE_FEATURES = ("in-degree", "out-degree", "is-user", "is-allowed", "same-community", "action")
+
+
+class GraphObservation(
+    gym.ObservationWrapper[GraphInstance, Any, Observation], gym.utils.RecordConstructorArgs
+):
+    """Observe the graph itself, as a `gymnasium.spaces.Graph`.
+
+    The nodes are the present users, in the order of `graph.present`, with the columns of
+    `NODE_FEATURES`. Degrees are log(1 + degree). "is-allowed" marks the nodes that an action
+    can recommend, and "action" is that action, or -1. An undirected edge appears in both
+    directions. Each edge's feature is 1 if it was added in this episode.
+    """
+
+    def __init__(self, env: gym.Env[Observation, Any]) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        self._env = cast(ContactRecEnv, env.unwrapped)
+        nodes = Box(-1, np.finfo(np.float32).max, (len(NODE_FEATURES),), np.float32)
+        self.observation_space = Graph(nodes, Discrete(2))
+        self._n_edges = -1
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[GraphInstance, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._start = self._env.graph.adjacency.edges()
+        self._n_edges = -1
+        return self.observation(observation), info
+
+    def observation(self, observation: Any) -> GraphInstance:
+        env, graph = self._env, self._env.graph
+        if graph.n_edges != self._n_edges:
+            self._list_edges()
+        actions = np.flatnonzero(env.action_masks().reshape(env.slate or 1, -1)[0])
+        row = np.full(graph.n_users, -1)
+        row[actions if env.candidates is None else env.candidates[actions]] = actions
+        columns = (
+            np.log1p(graph.in_degree),
+            np.log1p(graph.out_degree),
+            np.arange(graph.n_users) == env.user,
+            row >= 0,
+            graph.community == graph.community[env.user],
+            row,
+        )
+        nodes = np.column_stack(columns)[graph.present].astype(np.float32)
+        return GraphInstance(nodes, self._is_new.copy(), self._links.copy())
+
+    def action_masks(self) -> Any:
+        return self._env.action_masks()
+
+    def _list_edges(self) -> None:
+        graph = self._env.graph
+        edges = graph.adjacency.edges()
+        links = np.searchsorted(graph.present, np.column_stack([edges.source, edges.target]))
+        is_new = (~edges.among(self._start)).astype(np.int64)
+        if not graph.directed:
+            links, is_new = np.concatenate([links, links[:, ::-1]]), np.tile(is_new, 2)
+        self._links, self._is_new, self._n_edges = links.astype(np.int32), is_new, graph.n_edges

@@ -1,0 +1,1 @@
+"""What an agent is shown: the shortlist's sources and the columns, a file per family."""

@@ -1,0 +1,1 @@
+"""The step, the episode and its start: all that may know the future."""

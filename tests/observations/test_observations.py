@@ -1,0 +1,139 @@
+import copy
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import contactrec
+import reference
+from contactrec.observations.columns import FEATURES
+from contactrec.observations.shortlist import SOURCES
+from helpers import make, play, random_network, started
+
+
+def unscaled(env, observation):
+    """Each column before scaling, for the allowed rows."""
+    columns = {}
+    for name, shown in zip(env.features, observation[env.action_masks()].T, strict=True):
+        size = np.abs(shown.astype(float))
+        scale = FEATURES[name]
+        columns[name] = np.sign(shown) * scale * (size / (1 - size)) ** 2 if scale else shown
+    return columns
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_columns_match_their_definitions(directed):
+    network = random_network(3, directed)
+    env = started(network, candidates=4, features=list(FEATURES), communities=network.labels % 3)
+    n_start_edges, history = env.graph.n_edges, []
+    for observation, *_, info in play(env, steps=40):
+        history.append(tuple(info.values()))
+        graph, user, columns = env.graph.to_networkx(), env.user, unscaled(env, observation)
+        before = reference.incremental_metrics(graph)
+        for row, contact in enumerate(env.candidates[env.action_masks()]):
+            grown = copy.deepcopy(graph)
+            grown.add_edge(user, contact)
+            after = reference.incremental_metrics(grown)
+            expected = {
+                "follows-back": graph.has_edge(contact, user),
+                "new-follower": (contact, user, True) in history,
+                "refused-user": (contact, user, False) in history,
+                "same-community": network.labels[user] % 3 == network.labels[contact] % 3,
+                "contact-hits": sum(step[1:] == (contact, True) for step in history),
+                "user-misses": sum(step[::2] == (user, False) for step in history),
+            }
+            for name in ("mcn", "jaccard", "adamic-adar", "resource-allocation"):
+                expected[name] = reference.score(graph, name, user, contact)
+            for name in ("dgc", "ccc", "cegc"):
+                expected[f"{name}-change"] = n_start_edges * (after[name] - before[name])
+                expected[f"raises-{name}"] = after[name] > before[name]
+            for sides in (("out", "in"), ("in", "in"), ("out", "out"), ("in", "out")):
+                common = reference.score(graph, "mcn", user, contact, (*sides, "und"))
+                expected["common-{}-{}".format(*sides)] = common
+            found = {name: columns[name][row] for name in expected}
+            assert found == pytest.approx({k: float(v) for k, v in expected.items()}, rel=1e-4)
+
+
+def test_columns_are_chosen_by_name(small):
+    full, few = make(small, features=list(FEATURES)), make(small, features=["jaccard", "allowed"])
+    places = [list(FEATURES).index(name) for name in few.unwrapped.features]
+    assert np.array_equal(full.reset(seed=0)[0][:, places], few.reset(seed=0)[0])
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_shortlist_holds_distinct_allowed_contacts(source):
+    network = random_network(0, n_users=20)
+    env, whole = started(network, candidates=6, shortlist=source), started(network, candidates=None)
+    for *_, is_over, _, info in play(env):
+        whole.step(info["contact"])
+        if not is_over:
+            listed = env.candidates[env.action_masks()]
+            assert len(set(listed)) == len(listed) == min(6, whole.action_masks().sum())
+            assert whole.action_masks()[listed].all()
+
+
+@pytest.mark.parametrize("source", ["adamic-adar", "jaccard", "popular"])
+def test_a_source_lists_its_best_first(small, source):
+    env = started(small, candidates=5, shortlist=source, rounds=1)
+    for _ in play(env, steps=20):
+        graph, user = env.graph.to_networkx(), env.user
+        scores = {
+            other: graph.in_degree(other)
+            if source == "popular"
+            else reference.score(graph, source, user, other)
+            for other in graph.nodes - {user, *graph[user]}
+        }
+        best = sorted(scores.values(), reverse=True)[:5]
+        assert [scores[contact] for contact in env.candidates] == pytest.approx(best)
+
+
+def test_a_shortlist_can_be_a_function(small):
+    env = started(small, candidates=3, shortlist=lambda graph, user: [user, *graph.present[::-1]])
+    barred = {env.user, *env.graph.successors(env.user)}
+    assert env.candidates.tolist() == [v for v in env.graph.present[::-1] if v not in barred][:3]
+    with pytest.raises(ValueError, match="user indices from 0 to 59"):
+        started(small, shortlist=lambda graph, user: [60])
+
+
+@pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("candidates", [4, None])
+def test_graph_observation_is_the_graph(directed, candidates):
+    env = contactrec.GraphObservation(make(random_network(0, directed), candidates=candidates))
+    check_env(env, skip_render_check=True)
+    env.reset(seed=0)
+    core, n_accepted = env.unwrapped, 0
+    for observation, *_, info in play(env, steps=30):
+        n_accepted += info["accepted"]
+        assert observation in env.observation_space
+        links = {tuple(link) for link in core.graph.present[observation.edge_links]}
+        assert links == set(core.graph.to_networkx().to_directed().edges)
+        assert observation.edges.sum() == n_accepted * (1 if directed else 2)
+        assert core.graph.present[observation.nodes[:, 2].argmax()] == core.user
+        assert set(observation.nodes[:, -1]) - {-1} == set(np.flatnonzero(core.action_masks()))
+
+
+def test_render_shows_the_recommendation_and_its_outcome():
+    network = contactrec.Network.from_edges([("ann", "$\\bob$"), ("\x1b[2J", "ann")], [])
+    env = started(network, render_mode="ansi")
+    info = env.step(0)[-1]
+    user, contact = (network.labels[info[key]].replace("\x1b", "?") for key in ("user", "contact"))
+    assert env.render().startswith(f"User {user} did not accept {contact}")
+    assert "\x1b" not in env.render()
+
+
+@pytest.mark.filterwarnings("ignore:.*non-interactive")
+def test_render_draws_frames(small):
+    import matplotlib
+    from matplotlib import pyplot
+
+    matplotlib.use("agg")
+    env = started(small, render_mode="rgb_array")
+    first = env.render()
+    env.step(0)
+    assert (first.dtype, first.shape) == (np.uint8, (560, 560, 3))
+    assert not np.array_equal(first, env.render())
+    env = started(small, render_mode="human")
+    assert pyplot.fignum_exists("contactrec")
+    env.close()
+    assert not pyplot.fignum_exists("contactrec")
