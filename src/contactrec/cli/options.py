@@ -33,8 +33,12 @@ class FileOptions:
         bool | None, _network("By default, as the file says.", "--directed/--undirected")
     ] = None
     header: Annotated[bool | None, _network("Whether the first row names the columns.")] = None
+    separator: Annotated[str | None, _network("The character between fields.")] = None
+    layout: Annotated[str | None, _network("What a table is: edges, adjlist or matrix.")] = None
+    sheet: Annotated[str | None, _network("The sheet to read in an Excel workbook.")] = None
     date_format: Annotated[str | None, _network("Such as '%d/%m/%Y'.")] = None
     exact_ids: Annotated[bool | None, _network("Keep look-alike ids apart.", "--exact-ids")] = None
+    hash_ids: Annotated[bool | None, _network("Whether '#ai' is an id, not a comment.")] = None
 
     def load(self, source: str) -> Network:
         """Read the network, and say what was read."""

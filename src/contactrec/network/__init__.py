@@ -2,7 +2,7 @@
 
 from contactrec.network.catalogue import NetworkLike, load_network
 from contactrec.network.network import Network
-from contactrec.network.readers import read_network
+from contactrec.network.reading import read_network
 from contactrec.network.splits import Split, split_network
 from contactrec.network.synthetic import synthetic_network
 

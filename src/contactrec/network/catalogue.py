@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from contactrec._utils.extras import require
 from contactrec.network.network import Network
-from contactrec.network.readers import read_network
+from contactrec.network.reading import read_network
 from contactrec.network.synthetic import synthetic_network
 
 if TYPE_CHECKING:

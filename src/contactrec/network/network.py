@@ -17,6 +17,8 @@ from contactrec.network.limits import check_size
 if TYPE_CHECKING:
     import networkx as nx
 
+    from contactrec.network.readers import Contents
+
 Pairs = Iterable[Sequence[Hashable]] | NDArray[Any]
 
 
@@ -116,15 +118,48 @@ class Network:
 
     @classmethod
     def from_networkx(
-        cls, graph: "nx.Graph[Any]", future: "nx.Graph[Any] | Pairs | None" = None
+        cls,
+        graph: "nx.Graph[Any]",
+        future: "nx.Graph[Any] | Pairs | None" = None,
+        *,
+        users: Iterable[Hashable] | None = None,
+        columns: str | None = None,
     ) -> "Network":
-        """Build a network from a NetworkX graph, all of whose nodes are present from the start.
+        """Build a network from a NetworkX graph, with its nodes' attributes.
 
-        Node attributes are kept, and the edge attributes "time" and "weight" are used.
+        Edge attributes such as "time" and "weight" are used. Without times, all nodes are present
+        from the start. With times, a node is absent until it has a past edge, because the list of
+        nodes would otherwise tell who arrives later. The arguments are those of `read_network`.
+
+        Examples:
+            >>> import networkx as nx
+            >>> Network.from_networkx(nx.path_graph(3))
+            Network(3 users, 2 undirected edges)
         """
-        from contactrec.network.readers import read_network
+        from contactrec.network.readers import Options, read_contents
 
-        return read_network(graph, future)
+        return cls._from_contents(read_contents(graph, future, users, Options(columns)))
+
+    @classmethod
+    def _from_contents(cls, contents: "Contents") -> "Network":
+        network = cls.from_events(
+            contents.events,
+            contents.future,
+            directed=contents.directed,
+            users=contents.listed,
+            notes=contents.notes,
+        )
+        if contents.attributes:
+            rows = np.fromiter(map(network.index, contents.listed.tolist()), int)
+            attributes = {
+                name: _by_index(values, rows, network.n_users)
+                for name, values in contents.attributes.items()
+            }
+            network = replace(network, attributes=attributes)
+        if contents.events.time is not None and not contents.has_users_table:
+            network = replace(network, declared=np.zeros(network.n_users, bool))
+        notes = _match_ids(network, contents.has_users_table and len(contents.listed) > 0)
+        return replace(network, notes=(*network.notes, *notes))
 
     @classmethod
     def from_events(
@@ -193,7 +228,7 @@ def _as_numbers(values: ArrayLike | None, argument: str, n_edges: int) -> NDArra
             f"{argument} has {array.size:,} values for {n_edges:,} edges; give one each"
         )
     if array.dtype.kind not in "biuf":
-        from contactrec.network.values import parse_numbers, parse_times
+        from contactrec.network.readers import parse_numbers, parse_times
 
         array = (parse_times if argument == "times" else parse_numbers)(array)
     if not np.isfinite(array).all():
@@ -223,3 +258,29 @@ def _in_order(events: Events, directed: bool) -> Events:
     if events.time is not None:
         order = order[np.argsort(events.time[order], kind="stable")]
     return events[order]
+
+
+def _by_index(values: NDArray[Any], rows: NDArray[Any], n_users: int) -> NDArray[Any]:
+    """A value for every user index, None where there is none. Flags and integers get their type."""
+    spread = np.full(n_users, None, object)
+    spread[rows] = values
+    kinds = {np.dtype(kind).kind for kind in {*map(type, spread)}}
+    return np.array(spread.tolist()) if kinds in ({"b"}, {"i"}) else spread
+
+
+def _match_ids(network: Network, has_users: bool) -> list[str]:
+    """Notes on users who are in only one source. A source that shares no id is an error."""
+    in_past = np.zeros(network.n_users, bool)
+    in_past[network.events.source] = in_past[network.events.target] = True
+    future, known = network.future, in_past | network.declared
+    if has_users and not (in_past & network.declared).any():
+        raise ValueError("no id in the users table is in the edges; name its id column 'id'")
+    if future and not (known[future.source] | known[future.target]).any():
+        raise ValueError("no id in the future edges is in the past ones; use the same ids in both")
+    odd = {"declared users without an edge": network.declared & ~in_past}
+    odd["users missing from the users table"] = in_past & ~network.declared & has_users
+    return [
+        f"{kind}: {users.sum():,}, such as {network.labels.item(users.argmax())!r}"
+        for kind, users in odd.items()
+        if users.any()
+    ]

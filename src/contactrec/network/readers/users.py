@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from contactrec.network.files import format_suffix, read_parquet
 from contactrec.network.labels import spells_integer
-from contactrec.network.table import read_rows, read_text, simplify
+from contactrec.network.readers import excel, json_files, parquet
+from contactrec.network.readers.files import format_suffix, read_text
+from contactrec.network.readers.options import Options
+from contactrec.network.readers.table.names import simplify
+from contactrec.network.readers.table.text import Text
 
 TableLike = str | os.PathLike[str] | pd.DataFrame
 _ID_NAMES = ("id", "userid", "nodeid", "user", "node")
@@ -22,17 +26,23 @@ def read_table(table: TableLike) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
     path = Path(table)
-    if format_suffix(path) == ".parquet":
-        return read_parquet(path)
-    text, head = read_text(path)
-    widths = Counter(sum(map(bool, row)) for row in head.rows.values())
+    suffix = format_suffix(path)
+    if suffix == ".parquet":
+        return parquet.read_frame(path)
+    if suffix == ".xlsx":
+        text = excel.read_sheet(path, Options())
+    elif suffix in json_files.LINE_SUFFIXES:
+        text = Text.of(str(path), json_files.read_records(path).to_csv(index=False), Options())
+    else:
+        text = Text.of(str(path), read_text(path), Options())
+    widths = Counter(sum(map(bool, row)) for row in text.head.values())
     usual = max(widths, key=lambda width: (widths[width], width))
-    line, names = next(item for item in head.rows.items() if sum(map(bool, item[1])) >= usual)
+    line, names = next(item for item in text.head.items() if sum(map(bool, item[1])) >= usual)
     if any(map(spells_integer, names)):
         raise ValueError(f"{path}, line {line}: {names} is no header; add a row of column names")
     everything = list(range(len(names)))
-    frame = read_rows(path, text, head, first_line=line + 1, width=len(names), verbatim=everything)
-    frame = frame.apply(lambda column: column.str.strip()).set_axis(names, axis="columns")
+    frame = text.rows(line + 1, len(names), verbatim=everything)
+    frame = frame.set_axis(names, axis="columns")
     return frame.loc[:, [bool(name) or place == 0 for place, name in enumerate(names)]]
 
 
@@ -40,8 +50,10 @@ def is_text(table: object) -> bool:
     return isinstance(table, str | os.PathLike) and format_suffix(Path(table)) != ".parquet"
 
 
-def read_users(table: TableLike) -> pd.DataFrame:
+def read_users(table: TableLike | Iterable[Hashable]) -> pd.DataFrame:
     """A row of attributes for each user, indexed by the column named like "id", or the first."""
+    if not isinstance(table, str | os.PathLike | pd.DataFrame):
+        table = pd.DataFrame({"id": pd.Series(list(table), dtype=object)})
     frame = read_table(table)
     name = "the users table" if isinstance(table, pd.DataFrame) else str(table)
     if frame.index.name is not None:
@@ -61,17 +73,12 @@ def read_users(table: TableLike) -> pd.DataFrame:
     return frame.set_axis(pd.Index(ids), axis="index")
 
 
-def attributes_by_index(
-    users: pd.DataFrame, rows: NDArray[Any], n_users: int
-) -> dict[str, NDArray[Any]]:
-    """Each column with a value for every user index, None where the table has none."""
-    attributes = {}
-    for name, column in users.items():
-        values = np.full(n_users, None, object)
-        values[rows] = np.where(column.isna(), None, column.to_numpy(object))  # type: ignore[call-overload]
-        is_plain = pd.api.types.infer_dtype(values, skipna=False) in ("boolean", "integer")
-        attributes[str(name)] = pd.Series(values).infer_objects().to_numpy() if is_plain else values
-    return attributes
+def attribute_arrays(users: pd.DataFrame) -> dict[str, NDArray[Any]]:
+    """Each column as Python objects, with None where a value is missing."""
+    return {
+        str(name): np.where(column.isna(), None, column.to_numpy(object))  # type: ignore[call-overload]
+        for name, column in users.items()
+    }
 
 
 def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -292,6 +292,103 @@ def test_damaged_and_pickled_files_are_refused(read):
         read(gzip.compress(b"1 2\n" * 100)[:20], "cut.gz")
     with pytest.raises(ValueError, match="not read"):
         read(pickle.dumps(nx.path_graph(3)), "graph.gpickle")
-    for name in ("g.graphml", "g.gexf", "g.gml", "g.mtx", "g.net"):
+    for name in ("g.graphml", "g.gexf", "g.gml", "g.mtx", "g.net", "g.json", "g.jsonl", "g.xlsx"):
         with pytest.raises(ValueError, match=r"cannot read|no edges"):
             read("<hello", name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_encodings(read, encoding):
+    assert edges(read("source,target\nZoë,€uro\n".encode(encoding))) == [("Zoë", "€uro")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("#export\n1 2 # old friends\n%\n2 3\n", [(1, 2), (2, 3)]),
+        ("%asym unweighted\n1 2\n2 3\n", [(1, 2), (2, 3)]),
+        ("#source,target\n1,2\n2,3\n", [(1, 2), (2, 3)]),
+        ('from,to\n"# a","b\n# c\n"\n', [("# a", "b\n# c\n")]),
+        ('from to\n"a # b" C#\n', [("a # b", "C#")]),
+        ('from,to\n"a # b" , c\t\n', [("a # b", "c")]),
+        ("ann\tbo\nbo\tann\nann\tCy Young\n", [("ann", "Cy Young"), ("ann", "bo"), ("bo", "ann")]),
+        ("1 2 0,5\n2 3 0,25\n3 1 0,75\n", [(1, 2), (2, 3), (3, 1)]),
+        ("sep=;\nfrom;to\n1;2\nfrom;to\n2;3\n", [(1, 2), (2, 3)]),
+        ('"from","to"\n"1",5,6\n"2",6,7\n', [(5, 6), (6, 7)]),
+        (",0,1\n0,5,6\n1,6,7\n2,7,5\n", [(5, 6), (6, 7), (7, 5)]),
+        ('from,to\n" a ",b \n', [(" a ", "b")]),
+        ("from,to,date,time\n1,2,2024-01-06,08:00\n2,3,2024-01-05,09:00\n", [(2, 3), (1, 2)]),
+        ("1 2 7 1700000009\n2 3 8 1700000001\n", [(2, 3), (1, 2)]),
+    ],
+)
+def test_what_only_one_reading_fits(read, text, expected):
+    assert edges(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "expected"),
+    [
+        ("#1 2\n2 3\n", {"hash_ids": False}, [(2, 3)]),
+        ("from,to\na,b # a note\n", {"hash_ids": False}, [("a", "b")]),
+        ("from,to\na,Team # 1\n", {"hash_ids": True}, [("a", "Team # 1")]),
+        ("from,to,phase\n1,2,9\n2,3,4\n", {"columns": "time=phase"}, [(2, 3), (1, 2)]),
+        ("from,to,phase\n1,2,9\n2,3,4\n", {"columns": "time=-"}, [(1, 2), (2, 3)]),
+        ("from,to,term\n1,2,March\n2,3,May\n", {"columns": "time=-"}, [(1, 2), (2, 3)]),
+        ("head,relation,tail\n1,likes,2\n", {"columns": "source=head,target=tail"}, [(1, 2)]),
+        ("0 7 8\n1 8 7\n", {"columns": "-,source,target"}, [(7, 8), (8, 7)]),
+        ("a|b,c|d\nc|d,e|f\n", {"separator": ","}, [("a|b", "c|d"), ("c|d", "e|f")]),
+        ("u,v\nv,w\n", {"header": False}, [("u", "v"), ("v", "w")]),
+        ("0 1 0\n0 0 1\n1 0 0\n", {"layout": "matrix"}, [(0, 1), (1, 2), (2, 0)]),
+        ("1 2\n2 1\n3 1 2\n", {"layout": "adjlist"}, [(1, 2), (2, 1), (3, 1), (3, 2)]),
+        ("1,2\n3,n/a\n", {"exact_ids": True}, [("1", "2"), ("3", "n/a")]),
+        ("from,to,action\n1,2,follow\n1,2,unfollow\n", {"columns": "source,target"}, [(1, 2)] * 2),
+        ("1 2 1\n2 3 1\n1 2 -1\n", {"columns": "source,target,weight"}, [(1, 2), (2, 3)]),
+    ],
+)
+def test_a_doubt_names_the_option_that_settles_it(read, text, answer, expected):
+    with pytest.raises(ValueError, match=f"{next(iter(answer))}="):
+        read(text)
+    assert edges(read(text, **answer)) == expected
+
+
+@pytest.mark.parametrize("time", ["10:35", "Jan 5", "now"])
+def test_a_time_without_a_year_is_not_made_up(read, time):
+    with pytest.raises(ValueError, match=f"cannot read '{time}' as a time"):
+        read(f"from,to,time\n1,2,{time}\n")
+
+
+def test_replies_at_other_times_are_not_a_list_given_both_ways(read):
+    assert read("from,to,t\n" + "".join(f"0,{n},{n}\n{n},0,99\n" for n in range(1, 9))).directed
+    assert not read(
+        "from,to,t\n" + "".join(f"0,{n},{n}\n{n},0,{n}\n" for n in range(1, 9))
+    ).directed
+
+
+def test_a_graph_does_not_lose_its_times_to_an_unusual_name():
+    graph = nx.DiGraph([(1, 2, {"phase": 9}), (2, 3, {"phase": 4})])
+    with pytest.raises(ValueError, match="'phase' could be the time"):
+        contactrec.Network.from_networkx(graph)
+    assert edges(contactrec.Network.from_networkx(graph, columns="time=phase")) == [(2, 3), (1, 2)]
+
+
+def test_dense_matrices(read):
+    graph = nx.gnm_random_graph(8, 20, seed=0, directed=True)
+    frame = nx.to_pandas_adjacency(graph)
+    for source in (frame, frame.iloc[:, ::-1].set_axis(list(range(8))), nx.to_numpy_array(graph)):
+        assert set(edges(contactrec.read_network(source))) == set(graph.edges)
+    for index, header in ((True, True), (False, True), (False, False)):
+        assert set(edges(read(frame.to_csv(index=index, header=header)))) == set(graph.edges)
+    with pytest.raises(ValueError, match=r"rows and columns differ in \['Total'\]"):
+        read(frame.to_csv() + "Total" + ",1" * 8)
+
+
+def test_workbooks(tmp_path):
+    path, frame = tmp_path / "book.xlsx", pd.DataFrame(ROWS, columns=["from", "to", "date"])
+    with pd.ExcelWriter(path) as book:
+        frame.assign(date=pd.to_datetime(frame["date"], unit="s")).to_excel(book, sheet_name="A")
+        frame.assign(to=frame["to"] + 10**17).to_excel(book, sheet_name="B")
+    with pytest.raises(ValueError, match=r"\['A', 'B'\].*sheet="):
+        contactrec.read_network(path)
+    assert contactrec.read_network(path, sheet="A").digest() == CLEAN.digest()
+    with pytest.raises(ValueError, match="spreadsheet's damage"):
+        contactrec.read_network(path, sheet="B")

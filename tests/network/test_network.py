@@ -1,5 +1,7 @@
 import copy
 import pickle
+import subprocess
+import sys
 
 import networkx as nx
 import numpy as np
@@ -28,12 +30,12 @@ def test_an_undirected_pair_counts_once():
     assert pairs(network, network.future) == {(1, 3)}
 
 
-def test_networkx_graphs_keep_direction_times_and_lone_nodes():
+def test_networkx_graphs_keep_direction_and_times():
     graph = nx.DiGraph([(n, n + 1, {"time": f"2020-01-{10 - n:02}"}) for n in range(10)])
     graph.add_node("alone")
     env = started(graph)
     assert pairs(env.network, split_network(env.network, "test").future) == {(0, 1), (1, 2)}
-    assert set(env.graph.to_networkx(labels=True)) == set(graph)
+    assert set(env.graph.to_networkx(labels=True)) == set(range(2, 11))
     assert not contactrec.load_network(nx.path_graph(3)).directed
 
 
@@ -131,3 +133,44 @@ def test_collegemsg_loads_by_name_once():
     network = contactrec.load_network("collegemsg")
     assert (network.n_users, network.n_edges) == (1899, 20296)
     assert contactrec.load_network("collegemsg") is network
+
+
+@pytest.mark.parametrize("suffix", [None, "graphml", "gexf"])
+def test_a_timed_graph_hides_users_who_arrive_later(tmp_path, suffix):
+    graph = nx.DiGraph([(n, n + 1, {"time": n}) for n in range(10)])
+    graph.add_node(99, team="a")
+    source = graph
+    if suffix:
+        source = tmp_path / f"graph.{suffix}"
+        getattr(nx, f"write_{suffix}")(graph, source)
+    network = contactrec.read_network(source)
+    assert split_network(network, "train").present.tolist() == list(range(6))
+    assert network.attribute("team")[network.index(99)] == "a"
+    listed = contactrec.read_network(source, users=[0, 10, 99])
+    assert listed.labels[split_network(listed, "train").present].tolist() == [*range(6), 10, 99]
+
+
+def test_a_graph_without_times_keeps_its_lone_nodes():
+    graph = nx.path_graph(10)
+    graph.add_node("alone")
+    assert len(split_network(Network.from_networkx(graph), "train").present) == 11
+
+
+def test_the_default_network_starts_the_same_from_a_timed_graph():
+    network = contactrec.load_network("synthetic")
+    rows = zip(network.events.source, network.events.target, network.events.time, strict=True)
+    graph = nx.DiGraph((a, b, {"time": time}) for a, b, time in rows)
+    assert len(graph) == 940
+    assert len(split_network(Network.from_networkx(graph), "train").present) == 820
+
+
+def test_times_may_be_dates():
+    network = Network.from_edges([(1, 2), (2, 3)], times=["1970-01-03", "2 Jan 1970"])
+    assert network.events.time.tolist() == [86400, 2 * 86400]
+
+
+def test_importing_contactrec_loads_no_reader():
+    code = (
+        "import contactrec, sys; print({'bs4', 'networkx', 'pandas', 'scipy.io'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -5,16 +5,28 @@ import gzip
 import lzma
 import unicodedata
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from zipfile import BadZipFile
 
-from contactrec._utils.extras import require
+from bs4.dammit import UnicodeDammit
+from networkx import NetworkXError
+
 from contactrec.network import limits
 
-if TYPE_CHECKING:
-    import pandas as pd
-
+_PARSE_ERRORS = (
+    AttributeError,
+    BadZipFile,
+    LookupError,
+    NetworkXError,
+    RecursionError,
+    StopIteration,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -32,28 +44,27 @@ def read_bytes(path: Path) -> bytes:
             raise ValueError(f"{path} is damaged or misnamed ({error}); fetch it again") from error
 
 
-def decode(data: bytes) -> str:
-    """The text, with plain line ends and spaces, and accents in their composed form."""
-    from charset_normalizer import from_bytes
+def read_text(path: Path) -> str:
+    """A file's text, with plain line ends and spaces, and accents in their composed form."""
+    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
+        raise ValueError(f"{path} is not a text file; save it as CSV in UTF-8")
+    return plain(text)
 
-    decoded = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise UnicodeError("it is not text")
+
+def plain(text: str) -> str:
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def read_parquet(path: Path) -> "pd.DataFrame":
-    require("pyarrow", extra="data")
-    from pyarrow.parquet import ParquetFile
-
-    with ParquetFile(path) as file:
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        limits.check_file(
-            path, sum(group.total_byte_size for group in groups), file.metadata.num_rows
-        )
-        frame: pd.DataFrame = file.read().to_pandas()
-    return frame
+@contextmanager
+def parsing(name: object, format_name: str) -> Iterator[None]:
+    """Report whatever a library raises on a malformed file as a fault of that file."""
+    try:
+        yield
+    except _PARSE_ERRORS as error:
+        cause = f"missing or unknown {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"cannot read {name} as {format_name}: {cause}") from error
 
 
 def format_suffix(path: Path) -> str:

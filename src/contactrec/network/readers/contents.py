@@ -1,0 +1,80 @@
+"""Bring the past edges, the future edges and the users together, under one kind of id."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from contactrec.network.events import Events
+from contactrec.network.labels import as_ids
+from contactrec.network.readers.formats import read_source
+from contactrec.network.readers.options import Options
+from contactrec.network.readers.table.direction import read_stated_direction, settle_direction
+from contactrec.network.readers.table.edges import EdgeTable
+from contactrec.network.readers.table.ids import parse_ids
+from contactrec.network.readers.table.names import ENDS
+from contactrec.network.readers.table.removals import refuse_removals
+from contactrec.network.readers.users import attribute_arrays, is_text, read_users
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What was read, by users' own ids.
+
+    Attributes:
+        listed: The users in the users table, or else the nodes of a graph or matrix.
+        attributes: Named arrays with a value for each of `listed`.
+        has_users_table: Whether `listed` came from a users table.
+    """
+
+    events: Events
+    future: Events | None
+    directed: bool
+    listed: NDArray[Any]
+    attributes: dict[str, NDArray[Any]]
+    has_users_table: bool
+    notes: list[str]
+
+
+def read_contents(edges: Any, future: Any, users: Any, options: Options) -> Contents:
+    """Read the sources that `read_network` takes."""
+    past = _read_edges(edges, "edges", options)
+    tables = [past]
+    if future is not None:
+        tables.append(_read_edges(future, "future", replace(options, is_future=True)))
+    listed = past.nodes if users is None else read_users(users)
+
+    columns = [(table.ids(end), table.has_text_ids) for table in tables for end in ENDS]
+    if listed is not None:
+        is_listed_as_text = past.has_text_ids if users is None else is_text(users)
+        columns.append((listed.index.to_series(), is_listed_as_text))
+    ids = _shared_ids(columns, options.exact_ids)
+
+    events = Events(ids[0], ids[1], past.values("time", options.date_format), past.values("weight"))
+    later = None if future is None else Events(ids[2], ids[3], weight=tables[1].values("weight"))
+    directed = options.directed
+    if directed is None:
+        directed, events = settle_direction(past, events)
+    return Contents(
+        events,
+        later,
+        directed,
+        listed=as_ids(()) if listed is None else ids[-1],
+        attributes={} if listed is None else attribute_arrays(listed),
+        has_users_table=users is not None,
+        notes=[note for table in tables for note in table.describe()],
+    )
+
+
+def _read_edges(source: Any, argument: str, options: Options) -> EdgeTable:
+    table = read_source(source, argument, options)
+    refuse_removals(table, options)
+    read_stated_direction(table)
+    return table
+
+
+def _shared_ids(columns: list[tuple["pd.Series[Any]", bool]], exact: bool) -> list[NDArray[Any]]:
+    """Columns of text are parsed together, so that "7" means the same user in each of them."""
+    parsed = iter(parse_ids([column for column, has_text in columns if has_text], exact))
+    return [next(parsed) if has_text else as_ids(column) for column, has_text in columns]

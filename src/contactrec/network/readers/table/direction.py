@@ -1,0 +1,98 @@
+"""Decide whether a table's edges are directed."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from contactrec.network.events import Events
+from contactrec.network.labels import index_ids
+from contactrec.network.readers.options import question
+from contactrec.network.readers.table.edges import EdgeTable
+from contactrec.network.readers.table.names import ENDS, names_direction, simplify
+
+# With fewer rows than these, a directed network could show the pattern by chance.
+_ROWS_IN_ONE_ORDER = 30
+_ROWS_BOTH_WAYS = 10
+
+
+def read_stated_direction(table: EdgeTable) -> None:
+    """Set `table.directed` from Gephi's Type column, a SNAP or KONECT comment, or the header."""
+    if table.directed is None:
+        statements = (_by_type_column(table), _by_comment(table), _by_header(table))
+        table.directed = next((stated for stated in statements if stated is not None), None)
+
+
+def settle_direction(table: EdgeTable, events: Events) -> tuple[bool, Events]:
+    """Whether the edges are directed, and the events without rows that only mirror others."""
+    if table.directed is not None:
+        return table.directed, events
+    if (forward := _one_of_each_mirrored_pair(table, events)) is not None:
+        table.assume("every edge is given both ways, so it is read as undirected", "directed")
+        return False, forward
+    if _is_in_one_order(events):
+        assumption = "every row has its ids in the same order, so it is read as undirected"
+        table.assume(assumption, "directed")
+        return False, events
+    table.notes.append(f"{table.name}: no direction is stated, so it is read as directed")
+    return True, events
+
+
+def _by_type_column(table: EdgeTable) -> bool | None:
+    simple = [simplify(name) for name in table.names or ()]
+    if "type" not in simple:
+        return None
+    column = table.frame.iloc[:, simple.index("type")].astype(str).str.lower()
+    directed, undirected = column == "directed", column == "undirected"
+    if not (directed | undirected).any():
+        return None
+    table.roles["direction"] = simple.index("type")
+    if directed.any() and undirected.any():
+        ends = [table.frame.columns[table.roles[end]] for end in ENDS]
+        mirrored = table.frame[undirected].rename(columns=dict(zip(ends, ends[::-1], strict=True)))
+        table.frame = pd.concat([table.frame, mirrored])
+    return bool(directed.any())
+
+
+def _by_comment(table: EdgeTable) -> bool | None:
+    for comment in table.comments:
+        if found := re.match(r"(undirected|sym|directed|asym)\b", comment, re.IGNORECASE):
+            return found[1].lower() in ("directed", "asym")
+    return None
+
+
+def _by_header(table: EdgeTable) -> bool | None:
+    names = table.names
+    return True if names and names_direction(*(names[table.roles[end]] for end in ENDS)) else None
+
+
+def _one_of_each_mirrored_pair(table: EdgeTable, events: Events) -> Events | None:
+    """Half of the rows, if each has its reverse at the same time."""
+    if len(events) < _ROWS_BOTH_WAYS:
+        return None
+    for row in (0, len(events) // 2, -1):  # most lists fail here, which spares sorting them
+        if not (events.target[events.source == events.target[[row]]] == events.source[[row]]).any():
+            return None
+    _, (source, target) = index_ids(events.source, events.target)
+    pairs = Events(source, target).pairs(ordered=False)
+
+    def mirrored(*columns: np.ndarray | None) -> bool:
+        rows = pd.DataFrame(dict(enumerate(column for column in columns if column is not None)))
+        forward, backward = rows[source < target], rows[source > target]
+        sides = [side.drop_duplicates() for side in (forward, backward)]
+        return len(sides[0]) == len(sides[1]) == len(pd.concat(sides).drop_duplicates())
+
+    if not mirrored(pairs, events.time):
+        return None
+    if not mirrored(pairs, events.time, events.weight):
+        doubt = "every edge is given both ways, as if undirected, but with different weights"
+        raise question(table.name, doubt, "directed", "True or False (--undirected)")
+    return events[source <= target]
+
+
+def _is_in_one_order(events: Events) -> bool:
+    """No real follower graph is; it is how programs write each undirected edge once."""
+    source, target = events.source, events.target
+    if len(events) < _ROWS_IN_ONE_ORDER or not source.dtype.kind == target.dtype.kind == "i":
+        return False
+    return bool((source <= target).all() or (source >= target).all())
