@@ -392,3 +392,24 @@ def test_workbooks(tmp_path):
     assert contactrec.read_network(path, sheet="A").digest() == CLEAN.digest()
     with pytest.raises(ValueError, match="spreadsheet's damage"):
         contactrec.read_network(path, sheet="B")
+
+
+def test_a_frame_may_keep_its_times_or_ends_in_the_index():
+    frame = pd.DataFrame(ROWS, columns=["from", "to", "time"])
+    by_date = frame[["from", "to"]].set_axis(pd.to_datetime(frame["time"].to_numpy(), unit="s"))
+    for source in (by_date, frame.set_index("time"), frame.set_index(["from", "to"])):
+        assert contactrec.read_network(source).digest() == CLEAN.digest()
+
+
+def test_a_list_of_users_is_spelt_like_the_file(read, tmp_path):
+    read("a 1\n")
+    network = contactrec.read_network(tmp_path / "edges.csv", users=["a", 1])
+    assert network.labels.tolist() == ["1", "a"]
+
+
+def test_lists_given_both_ways_that_may_be_directed(read, caplog):
+    rows = "".join(f"0,{n},1\n{n},0,2\n" for n in range(1, 9))
+    with pytest.raises(ValueError, match=r"different weights.*directed="):
+        read("from,to,weight\n" + rows)
+    assert read("follower,followee,weight\n" + rows.replace(",2\n", ",1\n")).directed
+    assert "every edge both ways" in caplog.text

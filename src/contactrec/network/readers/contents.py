@@ -1,5 +1,6 @@
 """Bring the past edges, the future edges and the users together, under one kind of id."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,7 +48,10 @@ def read_contents(edges: Any, future: Any, users: Any, options: Options) -> Cont
 
     columns = [(table.ids(end), table.has_text_ids) for table in tables for end in ENDS]
     if listed is not None:
-        is_listed_as_text = past.has_text_ids if users is None else is_text(users)
+        is_table = isinstance(
+            users, str | os.PathLike | pd.DataFrame
+        )  # nodes and lists spell ids as the edges do
+        is_listed_as_text = is_text(users) if is_table else past.has_text_ids
         columns.append((listed.index.to_series(), is_listed_as_text))
     ids = _shared_ids(columns, options.exact_ids)
 

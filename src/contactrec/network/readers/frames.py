@@ -1,5 +1,7 @@
 """DataFrames, arrays and lists of rows."""
 
+from typing import Any
+
 import pandas as pd
 
 from contactrec.network.readers import matrices
@@ -11,9 +13,12 @@ from contactrec.network.readers.table.roles import assign_roles
 def read(name: str, frame: pd.DataFrame, options: Options) -> EdgeTable:
     if (matrix := matrices.from_frame(name, frame, options)) is not None:
         return matrix
-    if any(level is not None for level in frame.index.names):  # as groupby leaves the ends
-        frame = frame.reset_index(allow_duplicates=True)
-    names = None if frame.columns.dtype.kind == "i" else list(frame.columns)
+    names: list[Any] | None = None if frame.columns.dtype.kind == "i" else list(frame.columns)
+    if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
+        frame = frame.rename_axis("index of dates")
+    if names is not None and None not in frame.index.names and not {*names} & {*frame.index.names}:
+        names += frame.index.names  # a named index may hold the time, or the ends after groupby
+        frame = pd.concat([frame, frame.index.to_frame()], axis="columns").reset_index(drop=True)
     rows = frame.dropna(how="all").set_axis(range(frame.shape[1]), axis="columns")
     table = EdgeTable(name, rows, names)
     assign_roles(table, options)

@@ -1,5 +1,6 @@
 """The caller's answers to the questions that a file can raise."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -28,8 +29,10 @@ class Options:
             check_names("layout", [self.layout], ("edges", "adjlist", "matrix"))
         if self.separator == r"\t":  # as a shell passes it
             object.__setattr__(self, "separator", "\t")
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise ValueError(f"separator is {self.separator!r}; give one character, such as ';'")
+        if self.separator is not None and not re.fullmatch(r"[\t !#-~]", self.separator):
+            raise ValueError(
+                f"separator is {self.separator!r}; give one ASCII character, such as ';'"
+            )
 
 
 def question(place: object, doubt: str, option: str, answers: str) -> ValueError:

@@ -1,8 +1,8 @@
 """Decide whether a table's edges are directed."""
 
 import re
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from contactrec.network.events import Events
@@ -26,10 +26,18 @@ def read_stated_direction(table: EdgeTable) -> None:
 def settle_direction(table: EdgeTable, events: Events) -> tuple[bool, Events]:
     """Whether the edges are directed, and the events without rows that only mirror others."""
     if table.directed is not None:
+        if table.directed and table.nodes is None and _is_mirrored(events):
+            table.assume(
+                "it is read as directed, as stated, but has every edge both ways", "directed"
+            )
         return table.directed, events
-    if (forward := _one_of_each_mirrored_pair(table, events)) is not None:
+    if _is_mirrored(replace(events, weight=None)):
+        if events.weight is not None and not _is_mirrored(events):
+            doubt = "every edge is given both ways, as if undirected, but with different weights"
+            raise question(table.name, doubt, "directed", "True or False (--undirected)")
         table.assume("every edge is given both ways, so it is read as undirected", "directed")
-        return False, forward
+        _, (source, target) = index_ids(events.source, events.target)
+        return False, events[source <= target]
     if _is_in_one_order(events):
         assumption = "every row has its ids in the same order, so it is read as undirected"
         table.assume(assumption, "directed")
@@ -66,28 +74,20 @@ def _by_header(table: EdgeTable) -> bool | None:
     return True if names and names_direction(*(names[table.roles[end]] for end in ENDS)) else None
 
 
-def _one_of_each_mirrored_pair(table: EdgeTable, events: Events) -> Events | None:
-    """Half of the rows, if each has its reverse at the same time."""
+def _is_mirrored(events: Events) -> bool:
+    """Whether each row has its reverse, with the same time and weight."""
     if len(events) < _ROWS_BOTH_WAYS:
-        return None
-    for row in (0, len(events) // 2, -1):  # most lists fail here, which spares sorting them
+        return False
+    for row in (0, len(events) // 2, -1):  # most lists fail here, which spares hashing them
         if not (events.target[events.source == events.target[[row]]] == events.source[[row]]).any():
-            return None
+            return False
     _, (source, target) = index_ids(events.source, events.target)
-    pairs = Events(source, target).pairs(ordered=False)
-
-    def mirrored(*columns: np.ndarray | None) -> bool:
-        rows = pd.DataFrame(dict(enumerate(column for column in columns if column is not None)))
-        forward, backward = rows[source < target], rows[source > target]
-        sides = [side.drop_duplicates() for side in (forward, backward)]
-        return len(sides[0]) == len(sides[1]) == len(pd.concat(sides).drop_duplicates())
-
-    if not mirrored(pairs, events.time):
-        return None
-    if not mirrored(pairs, events.time, events.weight):
-        doubt = "every edge is given both ways, as if undirected, but with different weights"
-        raise question(table.name, doubt, "directed", "True or False (--undirected)")
-    return events[source <= target]
+    details = {"time": events.time, "weight": events.weight}
+    rows = pd.DataFrame({"pair": Events(source, target).pairs(ordered=False), **details})
+    forward, backward = (
+        rows[side].drop_duplicates() for side in (source < target, source > target)
+    )
+    return len(forward) == len(backward) == len(pd.concat([forward, backward]).drop_duplicates())
 
 
 def _is_in_one_order(events: Events) -> bool:

@@ -1,5 +1,6 @@
 """What a column's values show it to be, and what they leave possible."""
 
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -67,12 +68,16 @@ def could_be_time(column: Column) -> bool:
     return sample.astype(str).nunique() > 1 or column.dropna().astype(str).nunique() > 1
 
 
-def overlap(first: Column, second: Column) -> float:
-    """The share of the two columns' values that is in both, as users are in both ends."""
-    ours, theirs = (_sample(column).tolist() for column in (first, second))
-    if not first.dtype == second.dtype == np.int64:
-        ours, theirs = ([*map(str, values)] for values in (ours, theirs))
-    return len({*ours} & {*theirs}) / max(len({*ours, *theirs}), 1)
+def overlaps(columns: list[Column]) -> list[float]:
+    """For each pair of columns, the share of their values that is in both, as users are."""
+    samples = [_sample(column).unique().tolist() for column in columns]
+    are_integers = all(column.dtype == np.int64 for column in columns)
+    values = [set(sample if are_integers else map(str, sample)) for sample in samples]
+    return [len(a & b) / max(len(a | b), 1) for a, b in combinations(values, 2)]
+
+
+def share_values(first: Column, second: Column) -> bool:
+    return overlaps([first, second])[0] > 0
 
 
 def _sample(column: Column, size: int = _SAMPLE_ROWS) -> Column:

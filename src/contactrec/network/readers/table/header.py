@@ -47,25 +47,36 @@ def find_header(text: Text, options: Options) -> tuple[list[str] | None, int]:
 
 
 def refuse_doubtful_rows(table: EdgeTable, skipped: dict[int, list[str]]) -> None:
-    """Ask if a row that was skipped names users, or if the first edge names none that recur."""
-    source, target = (table.column(end) for end in ENDS)
-    if source.dtype.kind == target.dtype.kind == "i":
-        for line, row in skipped.items():
-            if re.fullmatch(r"\d+([\s,;|]+\d+)+[\s,;|]*", " ".join(row)):
-                raise _question(table, line, row)
-        return
-    counts = source.value_counts().add(target.value_counts(), fill_value=0)
+    """Ask if a row that was skipped could be an edge, or if the first edge could be a header."""
     for line, row in skipped.items():
-        cells = [row[table.roles[end]] for end in ENDS if table.roles[end] < len(row)]
-        cells = cells if len(row) > 1 else re.split(r"[\s,;|]+", row[0])[:2]
-        known = [cell in counts.index for cell in cells]
-        if any(known) if len(row) > 1 and not "".join(cells).isdigit() else all(known):
+        if _could_be_edge(table, row):
             raise _question(table, line, row)
+    if table.names is None and (first := _odd_first_edge(table)):
+        raise _question(table, table.frame.index[0], first)
+
+
+def _could_be_edge(table: EdgeTable, row: list[str]) -> bool:
+    """Whether it has ids of the table's users, even if another separator joins them."""
+    is_joined = len(row) == 1
+    if is_joined:
+        cells = re.split(r"[\s,;|]+", row[0])[:2]
+    else:
+        cells = [row[table.roles[end]] for end in ENDS if table.roles[end] < len(row)]
+    if all(table.column(end).dtype.kind == "i" for end in ENDS):
+        return is_joined and len(cells) == 2 and all(map(str.isdigit, cells))
+    ends = [table.column(end) for end in ENDS]
+    known = {id_ for column in ends for id_ in column[column.isin(cells)]}
+    return known == {*cells} if is_joined or "".join(cells).isdigit() else bool(known)
+
+
+def _odd_first_edge(table: EdgeTable) -> list[str] | None:
+    """Its ids, if they are words that never recur, although most ids do."""
+    source, target = (table.column(end) for end in ENDS)
     first = [*source.iloc[:1].dropna(), *target.iloc[:1].dropna()]
-    if table.names is None and first and (not str(first[0])[0].isdigit() or first == ["0", "1"]):
-        is_odd_one_out = (counts[first] == 1).all() and (counts == 1).mean() < 0.5
-        if is_odd_one_out:
-            raise _question(table, source.index[0], first)
+    if not first or (str(first[0])[0].isdigit() and first != ["0", "1"]):  # pandas' default names
+        return None
+    counts = source.value_counts().add(target.value_counts(), fill_value=0)
+    return first if (counts[first] == 1).all() and (counts == 1).mean() < 0.5 else None
 
 
 def _question(table: EdgeTable, line: int, row: list[str]) -> ValueError:

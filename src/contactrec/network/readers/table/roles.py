@@ -10,6 +10,8 @@ from contactrec.network.readers.table.edges import EdgeTable
 from contactrec.network.readers.table.names import ENDS, ROLES, SKIP, simplify
 from contactrec.network.readers.table.values import CLOCK
 
+_MOST_RIVALS = 8  # columns that are compared in pairs
+
 
 def assign_roles(table: EdgeTable, options: Options) -> None:
     """Complete `table.roles`."""
@@ -64,12 +66,15 @@ def _settle_named(table: EdgeTable, chosen: dict[str, str], is_future: bool) -> 
 
 
 def _join_date_and_clock(table: EdgeTable, simple: list[str]) -> None:
+    """Beside a "date", a "time" is either the time of that day or the whole time again."""
     if "date" in simple and "time" in simple:
         date, clock = (table.frame.iloc[:, simple.index(name)] for name in ("date", "time"))
         if clock.head(100).astype(str).str.fullmatch(CLOCK).all():
             table.roles["time"] = simple.index("date")
             table.frame[table.roles["time"]] = date.astype(str) + " " + clock.astype(str)
             table.roles["time of day"] = simple.index("time")
+        elif evidence.holds_dates(clock):
+            table.roles["time"] = simple.index("time")
 
 
 def _find_named_ends(table: EdgeTable, header: list[object]) -> None:
@@ -132,15 +137,16 @@ def _settle_unnamed(table: EdgeTable, is_future: bool) -> None:
             _assume(table, role, place)
         elif role is not None or evidence.could_be_time(column):
             raise _unnamed_question(table, place, "holds times or weights")
-        elif any(evidence.overlap(column, table.column(end)) for end in ENDS):
+        elif any(evidence.share_values(column, table.column(end)) for end in ENDS):
             raise _unnamed_question(table, place, "holds users")
 
 
 def _find_unnamed_ends(table: EdgeTable) -> None:
     """The ends come first, as in SNAP's files, or after the time, as in SocioPatterns'."""
+    columns = [table.frame.iloc[:, place] for place in range(min(table.width, 3))]
     if not _has_rival_end(table, [*range(table.width)]):
         table.roles = {"source": 0, "target": 1}
-    elif evidence.holds_dates(table.frame.iloc[:, 0]):
+    elif evidence.holds_dates(columns[0]) and evidence.share_values(*columns[1:]):
         table.roles = {"source": 1, "target": 2}
         _assume(table, "time", 0)
     else:
@@ -148,14 +154,12 @@ def _find_unnamed_ends(table: EdgeTable) -> None:
 
 
 def _has_rival_end(table: EdgeTable, places: list[int]) -> bool:
-    """Whether some later pair of columns has more values in common than the first two have."""
-    columns = [table.frame.iloc[:, place] for place in places[:4]]
-    if len(columns) < 3:
+    """Whether another pair of columns has more values in common than the first two have."""
+    if len(places) < 3:
         return False
-    shared = evidence.overlap(*columns[:2])
-    if evidence.overlap(*columns[1:3]) > shared:
-        return True
-    return not shared and len(columns) > 3 and evidence.overlap(*columns[2:]) > 0
+    columns = [table.frame.iloc[:, place] for place in places[:_MOST_RIVALS]]
+    first, *others = evidence.overlaps(columns)
+    return max(others) > first
 
 
 def _evident_role(column: evidence.Column) -> str | None:

@@ -9,6 +9,14 @@ from contactrec.network.readers.table.names import names_both_ends
 BLANKS = " "  # stands for any run of spaces and tabs
 SEPARATORS = "\t;,| "
 QUOTED = r'(?<![^\s;,|])"[^"]*(?:""[^"]*)*"'
+_BLANK_SEPARATED = re.compile(
+    r"""
+    \ *\d+\ +\d+(\s.*)?                             # two integers, and then anything
+    | [-\d.\s]+                                     # numbers alone
+    | \ *[^\s;,|]+\ +[^\s;,|]+(\ +[-\d,.]+)+\ *     # two ids, and then decimal commas
+    """,
+    re.VERBOSE,
+)
 
 
 def find_separator(name: str, top: str) -> str:
@@ -48,11 +56,10 @@ def _splits_most(rows: list[list[str]]) -> bool:
 
 
 def _needs_blanks(lines: list[str]) -> bool:
-    """Whether rows open with two numbers and a space, or have commas only in later numbers."""
-    pattern = r"\s*(\d+[ \t]+\d+(\s.*)?|[^\s;,|]+ +[^\s;,|]+( +[-\d,.]+)+\s*)"
+    """Whether spaces plainly separate the first fields, whatever other marks follow."""
     lower_half = lines[len(lines) // 2 :]
     is_spaced = any(re.match(r"\s*(\S+ *\t\s*)?\S+ +\S", line) for line in lower_half)
-    return is_spaced and all(re.fullmatch(pattern, line) for line in lower_half)
+    return is_spaced and all(_BLANK_SEPARATED.fullmatch(line) for line in lower_half)
 
 
 def _mixes_blanks(by_tab: list[list[str]], by_blank: list[list[str]]) -> bool:

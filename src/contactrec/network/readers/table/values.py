@@ -10,7 +10,7 @@ from contactrec.compiled import Floats
 
 CLOCK = r"(?i)\d\d?:\d\d(?::[\d.]+)? ?(?:[ap]m)?"
 _DAY_AND_MONTH = r"(?<![\d/.:-])(\d{1,2})[/.-](\d{1,2})[/.-]\d{2,4}\b"
-_YEAR = r"\d{4}|\d[/. -]\w+[/. -]\d\d(?![\d:])"
+_YEAR = r"\d{4}|(?:\d[/. -]\w+[/. -]|\d,? '?)\d\d(?![\d:])"
 _DECIMAL_COMMA = r"^(-?\d+),(\d\d?|\d{4,})$"
 
 
@@ -31,7 +31,7 @@ def parse_times(values: Any, date_format: str | None = None) -> NDArray[Any]:
     column = pd.Series(values)
     if pd.api.types.is_datetime64_any_dtype(column):
         return _seconds(pd.to_datetime(column, utc=True))
-    top = parse_numbers(column.head(100))
+    top = parse_numbers(column.head(100).dropna())
     if date_format is None and 2 * np.isfinite(top).sum() > len(top):
         return parse_numbers(column)
     text = column.astype(str).str.strip().reset_index(drop=True)
