@@ -20,7 +20,7 @@ from common import available, print_table, setting
 from contactrec.experiments.agents import CLASSIC_AGENTS
 from contactrec.experiments.compare import margin
 from contactrec.experiments.store import atomically
-from contactrec_agents.base.layouts import rich_layout
+from contactrec_agents import rich_layout
 
 NETWORKS = available(["synthetic", "twitter", "collegemsg", "email-eu"])
 SEEDS = range(5)

@@ -1,8 +1,10 @@
 """Speed beside the fastest peers. Every ratio comes from one run."""
 
+import os
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from functools import partial
 from unittest import mock
 
@@ -12,7 +14,7 @@ import numpy as np
 import contactrec
 import contactrec_agents
 from common import available, print_table, race, replaying, seconds, setting, stepping
-from contactrec.rewards.payoff import BUILT_IN_REWARDS
+from contactrec.rewards import REWARDS
 
 STEPS = 20_000
 make = partial(gym.make, "ContactRec-v0")
@@ -30,7 +32,7 @@ def env():
     for name in available(["twitter"]):
         options = setting(name) | {"split": "test"}
         envs["Twitter, shortlist"] = make(**options)
-        for reward in BUILT_IN_REWARDS:
+        for reward in REWARDS:
             envs[f"Twitter, candidates=None, {reward}"] = make(
                 candidates=None, reward=reward, groups="degree", **options
             )
@@ -47,8 +49,7 @@ def rewards():
     """The oracle's actions, so that as many steps as possible are accepted and pay for a metric."""
     options = setting((available(["twitter"]) or ["synthetic"])[0]) | {"split": "test", "rounds": 2}
     envs = {
-        name: make(candidates=None, reward=name, groups="degree", **options)
-        for name in BUILT_IN_REWARDS
+        name: make(candidates=None, reward=name, groups="degree", **options) for name in REWARDS
     }
     scout, oracle, actions = envs["acceptance"], contactrec_agents.make("oracle"), []
     scout.reset(seed=0)
@@ -72,8 +73,6 @@ def rewards():
 
 def vector():
     """64 copies of the default env beside one, on idle cores and then with every core busy."""
-    import os
-    from contextlib import ExitStack
 
     actions = np.random.default_rng(0).integers(32, size=(STEPS // 64 * 2, 64))
 

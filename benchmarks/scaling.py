@@ -15,9 +15,9 @@ from scipy.io import mmwrite
 import contactrec
 import contactrec_agents
 from common import print_table, seconds, setting, stepping
-from contactrec.metrics.names import ALL_METRICS
-from contactrec.rewards.payoff import BUILT_IN_REWARDS
-from contactrec_agents.base.layouts import rich_layout
+from contactrec.metrics import METRICS
+from contactrec.rewards import REWARDS
+from contactrec_agents import rich_layout
 
 SIZES = (1_000, 10_000, 100_000)
 MODEL = Path(__file__).parents[1] / "tests" / "stored" / "model-1.zip"
@@ -49,7 +49,7 @@ def steps():
     settings = {
         "shortlist": {"candidates": 32},
         "shortlist, every column": rich_layout(),
-        **{f"reward={name}": {"reward": name} for name in BUILT_IN_REWARDS},
+        **{f"reward={name}": {"reward": name} for name in REWARDS},
         "reward, a Python function": {"reward": lambda step: 1.0},
         "acceptance=logistic": {"acceptance": "logistic"},
         "slate=10": {"slate": 10},
@@ -83,7 +83,7 @@ def metrics():
     def cost(n_users, name):
         return 1000 * seconds(partial(make(n_users).unwrapped.metrics, name))
 
-    names = [name for name in ALL_METRICS if name != "rae"]  # it is one search with rd
+    names = [name for name in METRICS if name != "rae"]  # it is one search with rd
     by_size("Metric, ms", {name: partial(cost, name=name) for name in names})
 
 

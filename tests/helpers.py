@@ -8,6 +8,7 @@ import numpy as np
 import contactrec
 
 STORED = Path(__file__).parent / "stored"
+INCREMENTAL = ("dgc", "dgc-out", "dgc-total", "ccc", "ccc-cyclic", "cegc")
 TINY = [(0, 1), (0, 2), (1, 2), (2, 0), (2, 3), (3, 4), (4, 2), (4, 5), (5, 3), (1, 0), (6, 7)]
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from contactrec.metrics.names import ALL_METRICS
-from contactrec.observations.columns import FEATURES
-from contactrec.observations.shortlist import SOURCES
+from contactrec.metrics import METRICS
+from contactrec.observations import COLUMNS, SOURCES
 from contactrec_agents import AGENTS
 
 ROOT = Path(__file__).parents[1]
@@ -62,5 +61,5 @@ def test_links_lead_somewhere(page):
 def test_the_manual_names_everything():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [
-        name for name in (*FEATURES, *SOURCES, *ALL_METRICS, *AGENTS) if f"`{name}`" not in manual
+        name for name in (*COLUMNS, *SOURCES, *METRICS, *AGENTS) if f"`{name}`" not in manual
     ] == []

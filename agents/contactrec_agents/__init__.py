@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from contactrec.experiments.agents import Agent
-from contactrec.experiments.agents import make_agent as make
+from contactrec import Agent
+from contactrec.toolkit import make_agent as make
 from contactrec_agents.bandits.epsilon_greedy import EpsilonGreedy
 from contactrec_agents.bandits.knn import KNNBandit
 from contactrec_agents.bandits.linear import LinearThompson, LinUCB

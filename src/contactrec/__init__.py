@@ -11,7 +11,7 @@ from contactrec.experiments.evaluate import Result, evaluate
 from contactrec.experiments.static import evaluate_static
 from contactrec.graph import Graph
 from contactrec.network import Network, load_network, read_network, synthetic_network
-from contactrec.rewards.payoff import Step, metric_reward, register_reward
+from contactrec.rewards import Step, metric_reward, register_reward
 
 __all__ = [
     "Agent",

@@ -6,7 +6,7 @@ import pytest
 import contactrec
 import contactrec_agents
 from contactrec.dynamics.acceptance import LogisticUsers
-from contactrec_agents.base.layouts import rich_layout
+from contactrec_agents import rich_layout
 from helpers import make, started
 
 every_agent = pytest.mark.parametrize("name", sorted(contactrec_agents.AGENTS.keys() - {"model"}))

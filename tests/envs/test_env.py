@@ -9,8 +9,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import contactrec
-from contactrec.observations.columns import FEATURES
-from contactrec.rewards.payoff import BUILT_IN_REWARDS
+from contactrec.observations import COLUMNS
+from contactrec.rewards import REWARDS
 from helpers import TINY, make, play, random_network, started, trajectory
 
 both_modes = pytest.mark.parametrize("candidates", [8, None])
@@ -18,7 +18,7 @@ both_modes = pytest.mark.parametrize("candidates", [8, None])
 
 @both_modes
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("reward", BUILT_IN_REWARDS)
+@pytest.mark.parametrize("reward", REWARDS)
 def test_gymnasium_accepts_the_env(small, reward, candidates):
     env = make(small, reward=reward, candidates=candidates, groups="minority")
     check_env(env.unwrapped, skip_render_check=True)
@@ -114,7 +114,7 @@ def test_an_action_outside_the_space_raises(small, candidates, action):
 
 @both_modes
 def test_steps_return_plain_types_and_fresh_arrays(candidates):
-    env = make(random_network(0), candidates=candidates, features=candidates and list(FEATURES))
+    env = make(random_network(0), candidates=candidates, features=candidates and list(COLUMNS))
     previous, first_info = env.reset(seed=0)
     for observation, reward, terminated, truncated, info in play(env):
         assert observation in env.observation_space

@@ -132,7 +132,7 @@ def test_a_staggered_copy_is_one_that_took_the_skipped_steps(options, limit):
     settings = {"network": random_network(0, n_users=40, n_past=90), "rounds": 3, "candidates": 4}
     envs = started_copies(4, max_episode_steps=limit, **settings, **options())
     length = limit or 3 * len(envs.envs[0].state.turn.order)
-    observations, skipped = envs.stagger(), [number * length // 4 for number in range(4)]
+    observations, skipped = envs.stagger(), [number * (length // 4) for number in range(4)]
     assert envs.episode_steps.tolist() == skipped
     for number, n_steps in enumerate(skipped):
         twin = ContactRecEnv(**settings, **options())

@@ -6,7 +6,7 @@ import pytest
 
 import contactrec
 import contactrec_agents
-from contactrec_agents.base.layouts import rich_layout
+from contactrec_agents import rich_layout
 from helpers import STORED, make
 
 QUICK = {"seeds": 1, "rounds": 2, "workers": 1}

@@ -7,9 +7,9 @@ import pytest
 
 import contactrec
 import reference
+from contactrec.compiled import kernel
 from contactrec.metrics.ratio import complement_change
-from contactrec.metrics.tracked import INCREMENTAL
-from helpers import TINY, allowed_action, play, random_network, started
+from helpers import INCREMENTAL, TINY, allowed_action, play, random_network, started
 
 NAMES = (*INCREMENTAL, "rd", "rae")
 
@@ -98,7 +98,7 @@ def test_degenerate_cases_are_finite():
 def test_the_sign_of_a_change_survives_overflow(more):
     numerator, denominator, more_below = 2**59 + 1, 2**60, 2**31
     exact = Fraction(numerator, denominator) - Fraction(numerator + more, denominator + more_below)
-    change = complement_change(numerator, denominator, more, more_below)
+    change = kernel(complement_change)(numerator, denominator, more, more_below)
     assert change == pytest.approx(float(exact), rel=1e-9, abs=0)
 
 

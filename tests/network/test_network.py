@@ -174,3 +174,10 @@ def test_importing_contactrec_loads_no_reader():
         "import contactrec, sys; print({'bs4', 'networkx', 'pandas', 'scipy.io'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_random_split_keeps_the_two_ways_together_if_every_edge_has_both():
+    arcs = list(nx.karate_club_graph().to_directed().edges)
+    split = split_network(contactrec.Network.from_edges(arcs, directed=True), "test")
+    assert len(split.future) > 20
+    assert not split.future.among(split.start.both_ways()).any()

@@ -6,8 +6,7 @@ from gymnasium.utils.env_checker import check_env
 
 import contactrec
 import reference
-from contactrec.observations.columns import FEATURES
-from contactrec.observations.shortlist import SOURCES
+from contactrec.observations import COLUMNS, SOURCES
 from helpers import make, play, random_network, started
 
 
@@ -16,7 +15,7 @@ def unscaled(env, observation):
     columns = {}
     for name, shown in zip(env.features, observation[env.action_masks()].T, strict=True):
         size = np.abs(shown.astype(float))
-        scale = FEATURES[name]
+        scale = COLUMNS[name].scale
         columns[name] = np.sign(shown) * scale * (size / (1 - size)) ** 2 if scale else shown
     return columns
 
@@ -24,7 +23,7 @@ def unscaled(env, observation):
 @pytest.mark.parametrize("directed", [True, False])
 def test_columns_match_their_definitions(directed):
     network = random_network(3, directed)
-    env = started(network, candidates=4, features=list(FEATURES), communities=network.labels % 3)
+    env = started(network, candidates=4, features=list(COLUMNS), communities=network.labels % 3)
     n_start_edges, history = env.graph.n_edges, []
     for observation, *_, info in play(env, steps=40):
         history.append(tuple(info.values()))
@@ -55,8 +54,8 @@ def test_columns_match_their_definitions(directed):
 
 
 def test_columns_are_chosen_by_name(small):
-    full, few = make(small, features=list(FEATURES)), make(small, features=["jaccard", "allowed"])
-    places = [list(FEATURES).index(name) for name in few.unwrapped.features]
+    full, few = make(small, features=list(COLUMNS)), make(small, features=["jaccard", "allowed"])
+    places = [list(COLUMNS).index(name) for name in few.unwrapped.features]
     assert np.array_equal(full.reset(seed=0)[0][:, places], few.reset(seed=0)[0])
 
 

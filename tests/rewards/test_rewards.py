@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import contactrec
-from contactrec.metrics.tracked import INCREMENTAL
-from helpers import make, play, random_network, started
+from helpers import INCREMENTAL, make, play, random_network, started
 
 NETWORK = random_network(4)
 
@@ -62,7 +61,7 @@ def test_a_function_of_the_graph_can_be_the_metric(directed):
 
 
 def test_an_unknown_name_lists_the_known_ones():
-    with pytest.raises(ValueError, match=r"unknown reward 'gini'.*acceptance, dgc"):
+    with pytest.raises(ValueError, match=r"unknown reward 'gini'.*acceptance, .*dgc"):
         make(reward="gini")
     with pytest.raises(ValueError, match="built-in"):
         contactrec.register_reward("dgc", lambda step: 0)

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 import contactrec
-from contactrec.observations.columns import FEATURES
-from contactrec.observations.shortlist import SOURCES
+from contactrec.observations import COLUMNS, SOURCES
 from helpers import started
 
 MODES = [
     {"candidates": None},
     {"candidates": 32},
-    {"candidates": 26, "features": list(FEATURES), "shortlist": dict.fromkeys(SOURCES, 1)},
+    {"candidates": 26, "features": list(COLUMNS), "shortlist": dict.fromkeys(SOURCES, 1)},
 ]
 every_setting = pytest.mark.parametrize(
     ("options", "directed"), [(mode, directed) for mode in MODES for directed in (True, False)]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from contactrec.compiled import Floats
+from contactrec.toolkit import Floats
 from contactrec_agents.base.scoring import ScoringAgent
 
 
@@ -36,7 +36,7 @@ class ContactBandit(ScoringAgent):
         return self.prepare()
 
     def update(self, user: int, contact: int, reward: float) -> None:
-        if not 0 <= contact < self._n_users or not self._state.turn.is_present.item(contact):
+        if not 0 <= contact < self._n_users or not self.env_state.turn.is_present.item(contact):
             raise ValueError(f"cannot learn about {contact!r}, which is no present user's index")
         self._learn(contact, finite_reward(reward))
 

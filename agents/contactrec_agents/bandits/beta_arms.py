@@ -11,10 +11,19 @@ import math
 
 import numpy as np
 
-from contactrec.compiled import Floats, Indices, Int32s, Struct, inline, kernel
-from contactrec.compiled.random import Random, beta, uniform
-from contactrec.compiled.ranking import Ranking, end_of_tie, rerank
-from contactrec.state.turns import Turn
+from contactrec.toolkit import Floats, Indices, Int32s
+from contactrec.toolkit.kernels import (
+    Random,
+    Ranking,
+    Struct,
+    Turn,
+    beta,
+    end_of_tie,
+    inline,
+    kernel,
+    rerank,
+    uniform,
+)
 
 _WANTED = 10.0  # arms expected to pass; with none, at odds of about e^-10, a step draws them all
 _LEAST_CHANCE = 2.0**-24

@@ -2,12 +2,18 @@
 
 import numpy as np
 
-from contactrec._utils.arguments import check_range
-from contactrec.compiled import Bound, Floats, Int32s, Struct, kernel
-from contactrec.compiled.random import Random, uniform
-from contactrec.compiled.ranking import Ranking, rerank
-from contactrec.state.state import State
-from contactrec.state.turns import random_allowed
+from contactrec.toolkit import Floats, Int32s, check_range
+from contactrec.toolkit.kernels import (
+    Bound,
+    Random,
+    Ranking,
+    State,
+    Struct,
+    kernel,
+    random_allowed,
+    rerank,
+    uniform,
+)
 from contactrec_agents.bandits.arms import ContactBandit
 from contactrec_agents.base.choosing import top_allowed
 
@@ -22,12 +28,12 @@ class EpsilonGreedy(ContactBandit):
         self.epsilon = check_range("epsilon", epsilon, high=1)
 
     def start_from(self, hits: Floats, tries: Floats) -> None:
-        by_mean = Ranking.of(self._state.graph.present, hits / np.maximum(tries, 1))
+        by_mean = Ranking.of(self.env_state.graph.present, hits / np.maximum(tries, 1))
         self._arms = _Arms(totals=hits, tries=tries, by_mean=by_mean)
         self._learn = Bound(_learn, (self._arms,), (0, 0.0))
 
     def prepare(self) -> None:
-        self._choose = Bound(_choose, (self._arms, self._state, self.epsilon, self._random))
+        self._choose = Bound(_choose, (self._arms, self.env_state, self.epsilon, self.kernel_rng))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         if self.rng.random() < self.epsilon:

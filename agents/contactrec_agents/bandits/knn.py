@@ -4,13 +4,27 @@ import math
 
 import numpy as np
 
-from contactrec._utils.arguments import check_range
-from contactrec.compiled import Floats, Int32s, Struct, inline, kernel
-from contactrec.compiled.random import Random, beta, uniform
-from contactrec.graph.adjacency import IN, OUT, Adjacency, neighbours
-from contactrec.graph.scores import MCN, TwoHop, explore, reached_contacts, score
-from contactrec.state.state import State
-from contactrec.state.turns import random_allowed, random_among
+from contactrec.toolkit import Floats, Int32s, check_range
+from contactrec.toolkit.kernels import (
+    IN,
+    MCN,
+    OUT,
+    Adjacency,
+    Random,
+    State,
+    Struct,
+    TwoHop,
+    beta,
+    explore,
+    inline,
+    kernel,
+    neighbours,
+    random_allowed,
+    random_among,
+    reached_contacts,
+    score,
+    uniform,
+)
 from contactrec_agents.base.scoring import ScoringAgent
 
 
@@ -30,16 +44,16 @@ class KNNBandit(ScoringAgent):
         shared = TwoHop.for_users(n_users)
         shared.user_side = shared.contact_side = OUT
         self._peers = _Peers(
-            shared=shared, b0=self.b0, draws=np.zeros(n_users), random=self._random
+            shared=shared, b0=self.b0, draws=np.zeros(n_users), random=self.kernel_rng
         )
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         values = np.zeros(len(contacts))
-        _best_follower_draws(self._peers, self._state.graph, user, contacts, values)
+        _best_follower_draws(self._peers, self.env_state.graph, user, contacts, values)
         return values
 
     def best_of_all(self, user: int) -> int:
-        return _hit_of_best_peer(self._peers, self._state)
+        return _hit_of_best_peer(self._peers, self.env_state)
 
 
 class _Peers(Struct):

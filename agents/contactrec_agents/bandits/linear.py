@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from contactrec._utils.arguments import check_range
-from contactrec.compiled import Float32s, Floats, FloatTable, Struct, kernel
-from contactrec.envs.env import Observation
-from contactrec.experiments.terms import Preferences
+from contactrec.toolkit import Float32s, Floats, FloatTable, Observation, Preferences, check_range
+from contactrec.toolkit.kernels import Struct, kernel
 from contactrec_agents.bandits.arms import finite_reward
 from contactrec_agents.base.layouts import rich_layout
 from contactrec_agents.base.rows import RowAgent

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from contactrec._utils.arguments import check_range
-from contactrec.compiled import Bound, Floats, Int32s
+from contactrec.toolkit import Floats, Int32s, check_range
+from contactrec.toolkit.kernels import Bound
 from contactrec_agents.bandits.arms import ContactBandit
 from contactrec_agents.bandits.beta_arms import BetaArms, draw_each, largest_draw, learn, retune
 
@@ -18,18 +18,20 @@ class Thompson(ContactBandit):
         self.a0, self.b0 = check_range("a0", a0, low=0.05), check_range("b0", b0, low=0.05)
 
     def start_from(self, hits: Floats, tries: Floats) -> None:
-        self._arms = BetaArms.of(self._state.graph.present, self.a0 + hits, self.b0 + tries - hits)
+        self._arms = BetaArms.of(
+            self.env_state.graph.present, self.a0 + hits, self.b0 + tries - hits
+        )
         self._learn = Bound(learn, (self._arms,), (0, 0.0))
 
     def prepare(self) -> None:
-        self._choose = Bound(largest_draw, (self._arms, self._state.turn, self._random))
+        self._choose = Bound(largest_draw, (self._arms, self.env_state.turn, self.kernel_rng))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         draws = np.empty(len(contacts))
-        draw_each(self._arms, contacts, draws, self._random)
+        draw_each(self._arms, contacts, draws, self.kernel_rng)
         return draws
 
     def best_of_all(self, user: int) -> int:
         while (arm := int(self._choose())) < 0:
-            retune(self._arms, self._state.turn)
+            retune(self._arms, self.env_state.turn)
         return arm

@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
-from contactrec._utils.arguments import check_range
-from contactrec.compiled import Bound, Floats, Int32s, Struct, kernel
-from contactrec.compiled.random import Random
-from contactrec.state.state import State
+from contactrec.toolkit import Floats, Int32s, check_range
+from contactrec.toolkit.kernels import Bound, Random, State, Struct, kernel
 from contactrec_agents.bandits.arms import ContactBandit
 from contactrec_agents.base.choosing import challenge
 
@@ -38,7 +36,7 @@ class UCB1(ContactBandit):
         return arms.means.take(contacts) + arms.reach * arms.widths.take(contacts)
 
     def best_of_all(self, user: int) -> int:
-        return _highest_bound(self._arms, self._state, self._random)
+        return _highest_bound(self._arms, self.env_state, self.kernel_rng)
 
 
 class _Arms(Struct):

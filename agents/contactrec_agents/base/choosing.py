@@ -2,10 +2,19 @@
 
 import numpy as np
 
-from contactrec.compiled import Floats, inline, kernel
-from contactrec.compiled.random import Random, below
-from contactrec.compiled.ranking import Ranking, end_of_tie
-from contactrec.state.turns import Turn, random_among
+from contactrec.toolkit import Floats
+from contactrec.toolkit.kernels import (
+    Random,
+    Ranking,
+    State,
+    Turn,
+    below,
+    end_of_tie,
+    inline,
+    kernel,
+    random_allowed,
+    random_among,
+)
 
 
 @kernel
@@ -25,6 +34,11 @@ def challenge(
     """Update a running (score, item, ties) with an item that scores no less."""
     n_ties = best[2] + 1 if score == best[0] else 1
     return score, item if below(random, n_ties) == 0 else best[1], n_ties
+
+
+@kernel
+def any_allowed(state: State, random: Random) -> int:
+    return random_allowed(state.turn, state.graph, random)
 
 
 @kernel

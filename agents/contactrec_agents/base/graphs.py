@@ -1,7 +1,7 @@
 """A graph for the plain functions to work on."""
 
 from contactrec import ContactRecEnv, Graph
-from contactrec.network import NetworkLike
+from contactrec.toolkit import NetworkLike
 
 
 def as_graph(source: "Graph | NetworkLike") -> Graph:

@@ -7,9 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from contactrec._utils.arguments import check_index, check_indices
-from contactrec.compiled import Floats
-from contactrec.experiments.agents import checked_scores
+from contactrec.toolkit import Floats, check_index, check_indices, checked_scores
 
 Method = Callable[..., Any]
 

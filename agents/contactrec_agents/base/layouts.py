@@ -2,9 +2,18 @@
 
 from typing import Any
 
-from contactrec.observations.columns import FEATURES
-from contactrec.rewards.payoff import RewardLike, reward_terms
+from contactrec.toolkit import DEFAULT_FEATURES, RewardLike, reward_terms
 
+_FEATURES = (
+    *DEFAULT_FEATURES,
+    *("taste", "strong-ties", "peer-hits", "similarity"),
+    *("like-hits", "like-tries", "like-contacts", "like-followers"),
+    *("common-out-in", "common-in-in", "common-out-out", "common-in-out"),
+    *("new-follower", "refused-user", "user-reciprocity", "user-new-contacts"),
+    *("contact-reciprocity", "contact-received", "contact-new-contacts", "contact-new-followers"),
+    *("contact-trend", "contact-hit-rate", "contact-own-hits"),
+    *("raises-dgc", "raises-ccc", "raises-cegc"),
+)
 _SOURCES = {
     "followers": 7,
     "like-hits": 2,
@@ -26,7 +35,7 @@ def aims(reward: RewardLike) -> dict[str, float]:
 
 
 def rich_layout(reward: RewardLike = "acceptance") -> dict[str, Any]:
-    """Every column, and a shortlist that leans towards edges that `reward` pays for."""
+    """49 columns, and a shortlist that leans towards edges that `reward` pays for."""
     n_terms = sum(weight != 0 for _, weight in reward_terms(reward))
     aimed = {f"raises-{name}": 32 / n_terms for name, weight in aims(reward).items() if weight > 0}
-    return {"candidates": 32, "features": list(FEATURES), "shortlist": _SOURCES | aimed}
+    return {"candidates": 32, "features": list(_FEATURES), "shortlist": _SOURCES | aimed}

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from contactrec.compiled import Floats, Int32s
-from contactrec.envs.env import Observation
-from contactrec.experiments.agents import checked_scores
+from contactrec.toolkit import Floats, Int32s, Observation, checked_scores
 from contactrec_agents.base.scoring import ScoringAgent
 
 
@@ -32,8 +30,7 @@ class RowAgent(ScoringAgent):
             )
 
     def act(self, observation: Observation) -> Any:
-        if self.env.n_episodes != self._episode:
-            self.follow_env()
+        self.follow_env()
         if observation.shape != (shape := self.env.observation_space.shape):
             raise ValueError(
                 f"{type(self).__name__} reads the env's own observations, of shape {shape}, "

@@ -9,14 +9,17 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from contactrec import ContactRecEnv
-from contactrec._utils.arguments import check_count
-from contactrec._utils.selection import top_k
-from contactrec.compiled import Floats, Int32s
-from contactrec.compiled.random import Random
-from contactrec.envs.env import Observation
-from contactrec.experiments.agents import checked_scores
-from contactrec.experiments.static import prepare_lists
-from contactrec.network import NetworkLike
+from contactrec.toolkit import (
+    Floats,
+    Int32s,
+    NetworkLike,
+    Observation,
+    check_count,
+    checked_scores,
+    prepare_lists,
+    top_k,
+)
+from contactrec.toolkit.kernels import Random
 from contactrec_agents.base.choosing import argmax
 from contactrec_agents.base.guards import guard_methods
 
@@ -28,7 +31,10 @@ class ScoringAgent(ABC):
 
     Attributes:
         env: The unwrapped environment, from `reset` on.
+        env_state: Its `State`, for kernels.
         rng: A seeded NumPy generator.
+        kernel_rng: A seeded `Random`, for kernels.
+        picks_one_of_all: Whether the env has neither a shortlist nor slates.
     """
 
     _episode = -1
@@ -41,7 +47,7 @@ class ScoringAgent(ABC):
         """Forget everything and get ready for an episode of `env`."""
         # The env may have been given the same seed; its draws must not mirror ours.
         self.rng = np.random.default_rng(seed).spawn(1)[0]
-        self._random = Random().seed(self.rng)
+        self.kernel_rng = Random().seed(self.rng)
         self._enter(cast(ContactRecEnv, env.unwrapped))
         self.forget()
         self.prepare()
@@ -92,7 +98,7 @@ class ScoringAgent(ABC):
             self.follow_env()
         if (user := env.user) < 0:
             raise ResetNeeded("the episode has not begun; call env.reset()")
-        if self._picks_one_of_all:
+        if self.picks_one_of_all:
             return self.best_of_all.unguarded(self, user)  # type: ignore[attr-defined]
         contacts = self.listed()
         places = self.choose(self._own_scores(user, contacts))
@@ -126,7 +132,7 @@ class ScoringAgent(ABC):
         """The contacts that an action can recommend now."""
         candidates = self.env.candidates
         if candidates is None:
-            return np.flatnonzero(self._state.turn.allowed).astype(np.int32)
+            return np.flatnonzero(self.env_state.turn.allowed).astype(np.int32)
         return candidates if candidates[-1] >= 0 else candidates[candidates >= 0]
 
     def choose(self, scores: Floats) -> Any:
@@ -134,11 +140,11 @@ class ScoringAgent(ABC):
         scores = checked_scores(self, scores, len(scores))
         if slate := self.env.slate:
             return np.resize(top_k(scores, slate, self.rng), slate)
-        return argmax(scores, self._random)
+        return argmax(scores, self.kernel_rng)
 
     def _enter(self, env: ContactRecEnv) -> None:
-        self.env, self._state, self._episode = env, env.state, env.n_episodes
-        self._picks_one_of_all = env.candidates is None and not env.slate
+        self.env, self.env_state, self._episode = env, env.state, env.n_episodes
+        self.picks_one_of_all = env.candidates is None and not env.slate
 
     def _own_scores(self, user: int, contacts: Int32s) -> Floats:
         """`scores` for indices that come from the env, and so need no check."""

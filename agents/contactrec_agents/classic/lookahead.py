@@ -8,13 +8,26 @@ proves current, it is the best of all, and most steps score one pair instead of 
 
 import numpy as np
 
-from contactrec.compiled import Floats, FloatTable, Ints, IntTable, Struct, inline, kernel
-from contactrec.compiled.random import Random, uniform_at
-from contactrec.compiled.tally import keep_best
-from contactrec.graph.adjacency import IN, OUT, Adjacency, latest_edge
-from contactrec.graph.scores import TwoHop, explore, explore_pair, reached_contacts, score
-from contactrec.state.state import State
-from contactrec.state.turns import random_allowed
+from contactrec.toolkit import Floats, FloatTable, Ints, IntTable
+from contactrec.toolkit.kernels import (
+    IN,
+    OUT,
+    Adjacency,
+    Random,
+    State,
+    Struct,
+    TwoHop,
+    explore,
+    explore_pair,
+    inline,
+    keep_best,
+    kernel,
+    latest_edge,
+    random_allowed,
+    reached_contacts,
+    score,
+    uniform_at,
+)
 
 _DEPTH = 48
 _JITTER = 1e-10  # a fixed random share of this is added to each pair's score, to break ties

@@ -4,14 +4,23 @@ from typing import ClassVar
 
 import numpy as np
 
-from contactrec._utils.arguments import check_names, check_range
-from contactrec.compiled import Bound, Floats, Int32s, kernel
-from contactrec.compiled.random import Random
-from contactrec.graph import scores as kinds
-from contactrec.graph.adjacency import IN, SIDES, Adjacency, neighbours
-from contactrec.graph.scores import TwoHop, explore, reached_contacts, score
-from contactrec.state.state import State
-from contactrec.state.turns import random_allowed
+from contactrec.toolkit import Floats, Int32s, check_names, check_range
+from contactrec.toolkit import kernels as kinds
+from contactrec.toolkit.kernels import (
+    IN,
+    SIDES,
+    Adjacency,
+    Bound,
+    Random,
+    State,
+    TwoHop,
+    explore,
+    kernel,
+    neighbours,
+    random_allowed,
+    reached_contacts,
+    score,
+)
 from contactrec_agents.base.choosing import challenge
 from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.classic.lookahead import Lookahead, next_best
@@ -46,15 +55,15 @@ class NeighbourhoodAgent(ScoringAgent):
         two_hop = self._two_hop = TwoHop.for_users(self.env.graph.n_users)
         two_hop.user_side, two_hop.contact_side, two_hop.common_side = self.sides
         two_hop.smoothing = self.smoothing
-        self._choose = Bound(_best_reached, (two_hop, self._state, self.kind, self._random))
+        self._choose = Bound(_best_reached, (two_hop, self.env_state, self.kind, self.kernel_rng))
         # BM25's scores all move with the mean degree, so none can be kept.
-        if self.env.rounds >= _LONG_EPISODE and self._picks_one_of_all and self.kind != kinds.BM25:
-            ahead = Lookahead.of(two_hop, self.kind, self._random, int(self.rng.integers(2**63)))
-            self._choose = Bound(next_best, (ahead, self._state))
+        if self.env.rounds >= _LONG_EPISODE and self.picks_one_of_all and self.kind != kinds.BM25:
+            ahead = Lookahead.of(two_hop, self.kind, self.kernel_rng, int(self.rng.integers(2**63)))
+            self._choose = Bound(next_best, (ahead, self.env_state))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         values = np.empty(len(contacts))
-        _score_each(self._two_hop, self._state.graph, self.kind, user, contacts, values)
+        _score_each(self._two_hop, self.env_state.graph, self.kind, user, contacts, values)
         return values
 
     def best_of_all(self, user: int) -> int:
@@ -112,8 +121,8 @@ class FollowsBackFirst(AdamicAdar):
         return values + is_follower * (values.max(initial=0) + 1)
 
     def best_of_all(self, user: int) -> int:
-        followers = neighbours(self._state.graph, user, IN).view(np.int32)
-        followers = followers[self._state.turn.allowed[followers]]
+        followers = neighbours(self.env_state.graph, user, IN).view(np.int32)
+        followers = followers[self.env_state.turn.allowed[followers]]
         if not len(followers):
             return super().best_of_all(user)
         return int(followers[self.choose(super().scores(user, followers))])

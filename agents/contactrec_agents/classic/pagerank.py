@@ -2,13 +2,22 @@
 
 import numpy as np
 
-from contactrec._utils.arguments import check_names, check_range
-from contactrec.compiled import Floats, Int32s, Struct, kernel
-from contactrec.compiled.random import Random
-from contactrec.compiled.tally import Tally, add, clear, tallied
-from contactrec.graph.adjacency import SIDES, Adjacency, degree, neighbours
-from contactrec.state.state import State
-from contactrec.state.turns import random_allowed
+from contactrec.toolkit import Floats, Int32s, check_names, check_range
+from contactrec.toolkit.kernels import (
+    SIDES,
+    Adjacency,
+    Random,
+    State,
+    Struct,
+    Tally,
+    add,
+    clear,
+    degree,
+    kernel,
+    neighbours,
+    random_allowed,
+    tallied,
+)
 from contactrec_agents.base.choosing import challenge
 from contactrec_agents.base.scoring import ScoringAgent
 
@@ -42,11 +51,11 @@ class PersonalisedPageRank(ScoringAgent):
         )
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
-        _push(self._walk, self._state.graph, user)
+        _push(self._walk, self.env_state.graph, user)
         return self.restart * self._walk.arrived.values.take(contacts).astype(np.float64)
 
     def best_of_all(self, user: int) -> int:
-        return _most_visited(self._walk, self._state, self._random)
+        return _most_visited(self._walk, self.env_state, self.kernel_rng)
 
 
 class _Walk(Struct):

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from contactrec.compiled import Floats
-from contactrec.envs.env import Observation
-from contactrec.experiments.terms import Preferences
+from contactrec.toolkit import Floats, Observation, Preferences
 from contactrec_agents.base.layouts import aims, rich_layout
 from contactrec_agents.base.rows import RowAgent
 

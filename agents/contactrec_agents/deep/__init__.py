@@ -1,6 +1,6 @@
 """Deep RL with Stable-Baselines3. Needs the extra `rl`."""
 
-from contactrec._utils.extras import require
+from contactrec.toolkit import require
 
 require("sb3_contrib", extra="rl")
 

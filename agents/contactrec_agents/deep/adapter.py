@@ -10,8 +10,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from contactrec.envs.env import Observation
-from contactrec.envs.vector import ContactRecVectorEnv
+from contactrec.toolkit import ContactRecVectorEnv, Observation
 
 _INFO_KEYS = ("user", "contact", "accepted")
 

@@ -13,8 +13,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
-from contactrec.compiled import Floats, Int32s
-from contactrec.envs.env import LAYOUT_VERSION, Observation
+from contactrec.toolkit import LAYOUT_VERSION, Floats, Int32s, Observation
 from contactrec_agents.base.rows import RowAgent
 from contactrec_agents.deep.policies import numpy_scorer
 from contactrec_agents.deep.preprocessing import Statistics, normaliser_for

@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from contactrec.experiments import plots
-from contactrec.experiments.store import Store, atomically, write_csv
+from contactrec.toolkit.files import Store, atomically, learning_curve, save, write_csv
 
 CHECKPOINT_VERSION = 1
 Curve = list[dict[str, Any]]
@@ -69,7 +68,7 @@ class Checkpoints:
             _write(self.path({"steps": steps}), model)
         table = pd.DataFrame(curve)
         write_csv(table, self.folder / "curve.csv")
-        plots.save(plots.learning_curve(table), self.folder / "curve.png")
+        save(learning_curve(table), self.folder / "curve.png")
         progress = {"format": CHECKPOINT_VERSION, "finished": is_finished, "curve": curve}
         _write(self.folder / "progress.json", json.dumps(progress, indent=1).encode())
 

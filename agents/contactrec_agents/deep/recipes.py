@@ -8,7 +8,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv
 
-from contactrec._utils.arguments import check_names
+from contactrec.toolkit import check_names
 from contactrec_agents.deep.policies import MaskableRowPolicy, RowPolicy, RowQPolicy
 
 N_ENVS = 64

@@ -13,9 +13,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from tqdm import tqdm
 
 from contactrec import ContactRecEnv, evaluate, load_network
-from contactrec._utils.arguments import check_count
-from contactrec.network import NetworkLike
-from contactrec.rewards.payoff import RewardLike
+from contactrec.toolkit import NetworkLike, RewardLike, check_count
 from contactrec_agents.base.layouts import rich_layout
 from contactrec_agents.deep.adapter import SB3VecEnv
 from contactrec_agents.deep.agent import ModelAgent, read_model

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from contactrec._utils.arguments import check_count, check_names
-from contactrec._utils.extras import require
-from contactrec.compiled import Floats, Int32s
+from contactrec.toolkit import Floats, Int32s, check_count, check_names, require
 from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.embeddings.links import OPERATORS, LinkClassifier
 from contactrec_agents.embeddings.skip_gram import embed

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from contactrec import Graph
-from contactrec._utils.arguments import check_names
-from contactrec._utils.regression import fit_logistic
-from contactrec.compiled import Float32s, Float32Table, Floats
-from contactrec.network import NetworkLike
-from contactrec.network.events import Events
+from contactrec.toolkit import (
+    Events,
+    Float32s,
+    Float32Table,
+    Floats,
+    NetworkLike,
+    check_names,
+    fit_logistic,
+)
 from contactrec_agents.base.graphs import as_graph
 
 OPERATORS: dict[str, Callable[[Float32Table, Float32Table], Float32Table]] = {

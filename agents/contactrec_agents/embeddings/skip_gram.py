@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 
 from contactrec import Graph
-from contactrec._utils.arguments import check_count
-from contactrec._utils.extras import require
-from contactrec.compiled import Float32Table, Int32s
-from contactrec.network import NetworkLike
+from contactrec.toolkit import Float32Table, Int32s, NetworkLike, check_count, require
 from contactrec_agents.base.graphs import as_graph
 from contactrec_agents.embeddings.walks import random_walks
 

@@ -7,10 +7,8 @@ import numba
 import numpy as np
 
 from contactrec import Graph
-from contactrec._utils.arguments import check_count, check_range
-from contactrec.compiled import Floats, Indices, Int32s, Ints, Struct, inline, kernel
-from contactrec.compiled.random import uniform_at
-from contactrec.network import NetworkLike
+from contactrec.toolkit import Floats, Indices, Int32s, Ints, NetworkLike, check_count, check_range
+from contactrec.toolkit.kernels import Struct, inline, kernel, uniform_at
 from contactrec_agents.base.graphs import as_graph
 
 _BLOCK = 64  # walks that advance together, so that their waits for memory overlap

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from contactrec._utils.arguments import check_names
-from contactrec.compiled import Floats, Int32s
+from contactrec.toolkit import Floats, Int32s, check_names
 from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.experts.model import expert_model
 
@@ -32,7 +31,7 @@ class ExpertAuthority(ScoringAgent):
 
     def best_of_all(self, user: int) -> int:
         contacts, scores = self._options(user)
-        is_allowed = self._state.turn.allowed[contacts]
+        is_allowed = self.env_state.turn.allowed[contacts]
         if not is_allowed.any():
             return super().best_of_all(user)
         return int(contacts[is_allowed][self.choose(scores[is_allowed])])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from contactrec.compiled import Floats
+from contactrec.toolkit import Floats
 
 Matrix = csr_array
 VERIFIED_WEIGHT, VIP_WEIGHT = 0.6348, 0.3652

@@ -9,10 +9,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from contactrec import ContactRecEnv
-from contactrec._utils.arguments import check_count, check_names, check_range
-from contactrec.compiled import Floats, Int32s
-from contactrec.network import NetworkLike
-from contactrec.network.user_tables import TableLike
+from contactrec.toolkit import Floats, Int32s, NetworkLike, check_count, check_names, check_range
+from contactrec.toolkit.files import TableLike
 from contactrec_agents.experts import equations, tables
 from contactrec_agents.experts.equations import Matrix
 from contactrec_agents.experts.text import TOKENISERS, Tokeniser, count_words

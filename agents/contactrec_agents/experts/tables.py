@@ -6,10 +6,15 @@ import numpy as np
 import pandas as pd
 
 from contactrec import ContactRecEnv
-from contactrec.network.events import Events
-from contactrec.network.table import simplify
-from contactrec.network.user_tables import TableLike, is_text, read_table
-from contactrec.network.values import parse_numbers, parse_times
+from contactrec.toolkit import Events
+from contactrec.toolkit.files import (
+    TableLike,
+    is_text,
+    parse_numbers,
+    parse_times,
+    read_table,
+    simplify,
+)
 
 _ID = object()  # marks a required column of user ids
 # Each table's columns, with the value that a missing one takes. None: required. NaN: optional.

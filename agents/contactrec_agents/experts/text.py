@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.sparse import csr_array
 
-from contactrec._utils.extras import require
+from contactrec.toolkit import require
 
 Tokeniser = Callable[[str], Iterable[str]]
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from contactrec.compiled import Floats, Int32s
-from contactrec.dynamics.acceptance.replay import future_contacts
-from contactrec.state.turns import random_allowed
+from contactrec.toolkit import Floats, Int32s
+from contactrec_agents.base.choosing import any_allowed
 from contactrec_agents.base.scoring import ScoringAgent
 
 
@@ -18,13 +17,10 @@ class Oracle(ScoringAgent):
     is_ceiling = True
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
-        return np.isin(contacts, self._future(user), kind="table").astype(np.float64)
+        return np.isin(contacts, self.env.future_contacts(user), kind="table").astype(np.float64)
 
     def best_of_all(self, user: int) -> int:
-        state, future = self._state, self._future(user)
+        state, future = self.env_state, self.env.future_contacts(user)
         if len(options := future[state.turn.allowed[future]]):
             return int(options[self.rng.integers(len(options))])
-        return random_allowed(state.turn, state.graph, self._random)
-
-    def _future(self, user: int) -> Int32s:
-        return future_contacts(self.env.episode.live.replay, user).view(np.int32)
+        return any_allowed(state, self.kernel_rng)

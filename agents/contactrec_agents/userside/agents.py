@@ -6,11 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from contactrec._utils.arguments import check_count, check_names
-from contactrec.compiled import Bools, Floats, Int32s
-from contactrec.envs.env import Observation
-from contactrec.experiments.agents import make_agent
-from contactrec.metrics.groups import low_degree
+from contactrec.toolkit import (
+    Bools,
+    Floats,
+    Int32s,
+    Observation,
+    check_count,
+    check_names,
+    low_degree,
+    make_agent,
+)
 from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.userside.methods import consul, fair_top, private_rank, private_walk
 from contactrec_agents.userside.pages import Pages
@@ -107,7 +112,7 @@ class UserSideAgent(ScoringAgent):
             self._period, self._lists = self.env.round // self.k, {}
             self._pages.forget()
         pending = self._lists.get(user, np.zeros(0, np.int32))
-        pending = pending[self._state.turn.allowed[pending]]
+        pending = pending[self.env_state.turn.allowed[pending]]
         self._lists[user] = pending if len(pending) else self._new_list(user)
         return self._lists[user]
 

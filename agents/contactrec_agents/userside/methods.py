@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from contactrec._utils.selection import top_k
-from contactrec.compiled import Floats
+from contactrec.toolkit import Floats, top_k
 from contactrec_agents.userside.quotas import FairList
 
 # The contacts that the provider shows on a user's page, best first.

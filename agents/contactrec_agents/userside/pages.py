@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from contactrec.compiled import Bools, Int32s, kernel
+from contactrec.toolkit import Bools, Int32s
+from contactrec.toolkit.kernels import kernel
 from contactrec_agents.base.scoring import ScoringAgent
 
 _DEPTH = 8  # in pages; enough is kept that hiding one reader's contacts rarely exhausts it

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from contactrec._utils.arguments import check_count
+from contactrec.toolkit import check_count
 
 
 class FairList:

@@ -5,9 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from contactrec._utils.arguments import check_count
-from contactrec.compiled import Floats, FloatTable, IntTable, inline, kernel
-from contactrec.compiled.lists import contains
+from contactrec.toolkit import Floats, FloatTable, IntTable, check_count
+from contactrec.toolkit.kernels import contains, inline, kernel
 
 _MARGIN = 0.1
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_NUMBERS = (float, int, np.bool_, Real)
+
 
 def check_count(name: str, value: Any, most: int = 10**9) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
@@ -42,3 +44,16 @@ def check_names(kind: str, names: Iterable[Any], known: Collection[str]) -> None
     for name in names:
         if name not in known:
             raise ValueError(f"unknown {kind} {name!r}; choose from {', '.join(known)}")
+
+
+def checked_number(value: object, function: object, *, is_chance: bool = False) -> float:
+    """`value` as a float, or an error that names the function it came from."""
+    is_number = isinstance(value, _NUMBERS)
+    number = float(value) if is_number else math.nan  # type: ignore[arg-type]
+    if 0 <= number <= 1 if is_chance else math.isfinite(number):
+        return number
+    name = getattr(function, "__qualname__", function)
+    wanted = "a chance from 0 to 1" if is_chance else "a finite number"
+    raise (ValueError if is_number else TypeError)(
+        f"{name} returned {value!r}; it must return {wanted}"
+    )

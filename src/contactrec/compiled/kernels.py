@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import importlib
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,55 +12,123 @@ from typing import Any, Self, TypeVar, cast
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OUR_PACKAGES = ("contactrec", "contactrec_agents")
+_MAY_HOLD_KERNELS = re.compile(rb"compiled|Struct|\n@(?!data)")
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on its first call."""
-    return _compile(function)
+    """Compile `function` on its first call, from Python or from another kernel.
+
+    Examples:
+        >>> @kernel
+        ... def double(number):
+        ...     return 2 * number
+        >>> double(21)
+        42
+    """
+    dispatcher = _compile(function, nogil=True)
+    if Path(function.__code__.co_filename).is_file():
+        _cache_on_disk(dispatcher)
+    return cast(Function, dispatcher)
 
 
 def inline(function: Function) -> Function:
-    """Compile a helper into each of its callers, where array views then cost nothing."""
-    return _compile(function, forceinline=True)
+    """Compile a helper into each kernel that calls it, where array views then cost nothing.
+
+    Called from Python, it stays plain Python, with NumPy's checks of every index.
+
+    Examples:
+        >>> @inline
+        ... def half(number):
+        ...     return number / 2
+        >>> half(3), kernel(lambda number: half(number))(3)
+        (1.5, 1.5)
+    """
+    dispatcher = _compile(function, forceinline=True, no_cpython_wrapper=True)
+    vars(function).update(_dispatcher=dispatcher, _numba_type_=numba.typeof(dispatcher))
+    return function
+
+
+@functools.cache
+def machine_code(function: Any, argument_types: tuple[Any, ...]) -> int:
+    """Compile `function` to return a float, and give the address at which kernels can call it.
+
+    A closure is told from its siblings by its `__qualname__`, which must therefore be unique.
+    """
+    dispatcher = _compile(function, no_cpython_wrapper=True)
+    if is_ours(function):
+        _cache_on_disk(dispatcher)
+        dispatcher._cache._index_key = lambda signature, codegen: (signature, codegen.magic_tuple())
+    dispatcher.compile(numba.float64(*argument_types))
+    result = dispatcher.overloads[argument_types]
+    _keep_alive.append(dispatcher)
+    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+_keep_alive: list[Any] = []
+
+
+def made_from(function: Any) -> Callable[[Function], Function]:
+    """Name a closure after the `function` that it wraps, so that it is compiled apart."""
+
+    def rename(closure: Function) -> Function:
+        closure.__qualname__ = f"{function.__qualname__}.{closure.__name__}"
+        closure.__module__ = function.__module__
+        return closure
+
+    return rename
+
+
+def is_ours(function: Any) -> bool:
+    """Whether `function` comes with contactrec, rather than from its user."""
+    return str(function.__module__).partition(".")[0] in _OUR_PACKAGES
 
 
 class Bound(functools.partial[Any]):
     """A kernel with its first arguments fixed, without numba's look-up of types on every call.
 
     The other arguments must have the types of `examples`.
+
+    Examples:
+        >>> plus_two = Bound(kernel(lambda first, second: first + second), (2,), (0,))
+        >>> plus_two(3)
+        5
     """
 
     def __new__(cls, function: Any, fixed: tuple[Any, ...], examples: tuple[Any, ...] = ()) -> Self:
         signature = tuple(numba.typeof(argument) for argument in (*fixed, *examples))
         bound = super().__new__(cls, function.compile(signature), *fixed)
-        vars(bound)["recipe"] = (function.__module__, function.__name__, fixed, examples)
+        vars(bound)["recipe"] = (function, fixed, examples)
         return bound
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _bind_by_name, vars(self)["recipe"]
+        function, *arguments = vars(self)["recipe"]
+        return _bind_by_name, (function.__module__, function.__name__, *arguments)
 
 
 def _bind_by_name(module: str, name: str, *arguments: Any) -> Bound:
     return Bound(getattr(importlib.import_module(module), name), *arguments)
 
 
-def _compile(function: Function, *, forceinline: bool = False) -> Function:
-    dispatcher = numba.njit(
-        cache=True,
-        nogil=not forceinline,
-        forceinline=forceinline,
-        error_model="numpy",
-        no_cfunc_wrapper=True,
-    )(function)
-    # numba only watches a kernel's own file, so an upgrade that changed a callee or a struct in
-    # another file would leave stale machine code in use.
-    cache_file = dispatcher._cache._cache_file
-    packages = ("contactrec", function.__module__.partition(".")[0])
-    cache_file._source_stamp = (cache_file._source_stamp, *map(_kernel_sources_digest, packages))
+def _compile(function: Any, **options: bool) -> Any:
+    # A slip in a user's own kernel should raise, not crash. Ours are tested with the checks on.
+    checks = {} if is_ours(function) else {"boundscheck": True}
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **checks, **options)(
+        function
+    )
     # Kernels take any integer as int64, or each width and constant would compile them again.
     find_template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda types, named: find_template([*map(_widen, types)], named)
-    return cast(Function, dispatcher)
+    return dispatcher
+
+
+def _cache_on_disk(dispatcher: Any) -> None:
+    dispatcher.enable_caching()
+    # numba only watches a kernel's own file, so an upgrade that changed a callee or a struct in
+    # another file would leave stale machine code in use.
+    cache_file = dispatcher._cache._cache_file
+    packages = ("contactrec", dispatcher.__module__.partition(".")[0])
+    cache_file._source_stamp = (cache_file._source_stamp, *map(_kernel_sources_digest, packages))
 
 
 def _widen(argument_type: Any) -> Any:
@@ -68,7 +137,7 @@ def _widen(argument_type: Any) -> Any:
 
 @functools.cache
 def _kernel_sources_digest(package: str) -> str:
-    folders = getattr(sys.modules[package], "__path__", ())
+    folders = getattr(sys.modules.get(package), "__path__", ())
     paths = sorted(path for folder in folders for path in Path(folder).rglob("*.py"))
-    sources = (source for source in map(Path.read_bytes, paths) if b"compiled" in source)
+    sources = filter(_MAY_HOLD_KERNELS.search, map(Path.read_bytes, paths))
     return hashlib.sha256(b"".join(sources)).hexdigest()

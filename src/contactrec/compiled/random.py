@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from contactrec.compiled import Indices, Struct, inline, kernel
+from contactrec.compiled import Indices, Struct, inline
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -47,8 +47,9 @@ def shuffle(random: Random, items: Indices) -> None:
         items[last], items[other] = items[other], items[last]
 
 
-@kernel
+@inline
 def beta(random: Random, a: float, b: float) -> float:
+    """A draw from the Beta(a, b) distribution."""
     first = _gamma(random, a)
     return first / (first + _gamma(random, b))
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Floats, Indices, Int32s, Struct, inline, kernel
+from contactrec.compiled import Floats, Indices, Int32s, Struct, inline
 
 
 class Ranking(Struct):
@@ -22,7 +22,7 @@ class Ranking(Struct):
         return cls(order=order, keys=keys[order].astype(np.float64), rank=rank)
 
 
-@kernel
+@inline
 def rerank(ranking: Ranking, item: int, key: float) -> None:
     """Give `item` a new key. Passing a run of equal keys takes one swap, however long it is."""
     order, keys, rank = ranking.order, ranking.keys, ranking.rank

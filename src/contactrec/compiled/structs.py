@@ -50,6 +50,7 @@ class StructType(types.Type):
     def __init__(self, name: str, field_types: dict[str, Any]) -> None:
         self.fields: dict[str, tuple[Any, int]] = {}
         self.n_words = 0
+        self.takes: tuple[Any, ...] = ()  # for a list of hooks, the types of their arguments
         for field, field_type in field_types.items():
             self.fields[field] = (field_type, self.n_words)
             self.n_words += 1 + getattr(field_type, "ndim", 0)  # an array's shape follows it
@@ -62,21 +63,33 @@ class Struct:
 
     A field is a bool, int, float, another struct or one of this module's array types. Python
     owns the memory: kernels may assign scalars and array items, but not whole arrays.
+
+    Examples:
+        >>> from contactrec.compiled import kernel
+        >>> class Counter(Struct):
+        ...     count: int = 0
+        >>> @kernel
+        ... def tick(counter):
+        ...     counter.count += 1
+        >>> tick(counter := Counter())
+        >>> counter.count
+        1
     """
 
     _numba_type_: ClassVar[StructType]
     _defaults: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls) -> None:
-        fields = {
-            name: _SCALARS.get(hint) or getattr(hint, "_numba_type_", None) or hint.__metadata__[0]
-            for name, hint in inspect.get_annotations(cls).items()
-        }
+        fields = {name: numba_type(hint) for name, hint in cls._field_hints().items()}
         cls._numba_type_ = StructType(f"{cls.__module__}.{cls.__name__}", fields)
         cls._defaults = {name: vars(cls)[name] for name in fields if name in vars(cls)}
         for name, (field_type, offset) in cls._numba_type_.fields.items():
             if field_type in _SCALARS.values():
                 setattr(cls, name, _scalar_property(str(field_type), offset))
+
+    @classmethod
+    def _field_hints(cls) -> dict[str, Any]:
+        return inspect.get_annotations(cls)
 
     def __init__(self, **fields: Any) -> None:
         self.__setstate__(self._defaults | fields)
@@ -127,6 +140,11 @@ class Struct:
                 setattr(self, name, value.copy())
 
 
+def numba_type(hint: Any) -> Any:
+    """The type that kernels see for a scalar's, a struct's or an array's annotation."""
+    return _SCALARS.get(hint) or getattr(hint, "_numba_type_", None) or hint.__metadata__[0]
+
+
 def address(struct: Struct) -> int:
     """Where kernels find `struct`. Valid for as long as it lives."""
     return int(vars(struct)["_address"])
@@ -167,17 +185,25 @@ def _word_pointer(builder: Any, struct: Any, offset: int, content: Any) -> Any:
     return builder.bitcast(word, content.as_pointer())
 
 
+def _load_fixed(builder: Any, struct: Any, offset: int, content: Any) -> Any:
+    """Only Python assigns arrays and structs, so a kernel need not load them again in a loop."""
+    word = builder.load(_word_pointer(builder, struct, offset, content))
+    word.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return word
+
+
 @lower_getattr_generic(StructType)
 def _read_field(context: Any, builder: Any, struct_type: StructType, struct: Any, name: str) -> Any:
     field_type, offset = struct_type.fields[name]
+    if isinstance(field_type, StructType):
+        return _load_fixed(builder, struct, offset, context.get_data_type(field_type))
     if not isinstance(field_type, types.Array):
         pointer = _word_pointer(builder, struct, offset, context.get_data_type(field_type))
         return context.unpack_value(builder, field_type, pointer)
     array = context.make_array(field_type)(context, builder)
-    data = builder.load(_word_pointer(builder, struct, offset, array.data.type))
+    data = _load_fixed(builder, struct, offset, array.data.type)
     shape = [
-        builder.load(_word_pointer(builder, struct, offset + 1 + axis, _WORD))
-        for axis in range(field_type.ndim)
+        _load_fixed(builder, struct, offset + 1 + axis, _WORD) for axis in range(field_type.ndim)
     ]
     itemsize = _WORD(context.get_abi_sizeof(context.get_data_type(field_type.dtype)))
     strides = [itemsize] if len(shape) == 1 else [builder.mul(shape[1], itemsize), itemsize]

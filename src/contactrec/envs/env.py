@@ -1,6 +1,5 @@
 """The Gymnasium environment."""
 
-import copy
 import operator
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,33 +16,24 @@ from contactrec.compiled import Int32s
 from contactrec.compiled.random import Random
 from contactrec.dynamics.acceptance import AcceptanceLike, parse_acceptance
 from contactrec.dynamics.acceptance.draws import AnswerDraws
+from contactrec.dynamics.acceptance.replay import future_contacts
 from contactrec.graph.labelling import Labelling
-from contactrec.metrics.names import METRICS
+from contactrec.metrics import MAIN_METRICS
 from contactrec.metrics.recommendations import Recommendations
 from contactrec.network import NetworkLike, load_network
-from contactrec.observations.columns import (
-    EXTENDED_FEATURES,
-    Features,
-    observe_user,
-    parse_features,
-)
-from contactrec.observations.shortlist import (
-    EXTENDED_SOURCES,
-    MAX_CANDIDATES,
-    PADDING,
-    Shortlist,
-    ShortlistLike,
-    parse_shortlist,
-)
-from contactrec.rewards.payoff import RewardLike, parse_reward, portable_reward
+from contactrec.observations.layout import DEFAULT_LENGTH, Layout
+from contactrec.observations.observer import Observer
+from contactrec.observations.shortlist import MAX_CANDIDATES, PADDING, listed
+from contactrec.observations.sources import ShortlistLike
+from contactrec.rewards import RewardLike
+from contactrec.rewards.declaring import portable_reward
+from contactrec.rewards.payoff import parse_reward
 from contactrec.simulation.episode import Episode
 from contactrec.simulation.measure import measure
 from contactrec.simulation.starting_state import starting_state
-from contactrec.simulation.step import ACCEPTED, Simulation, describe_candidates
-from contactrec.state.signals import Detail
+from contactrec.simulation.step import ACCEPTED, Simulation
 from contactrec.state.state import State
 
-LAYOUT_VERSION = 1
 Observation = NDArray[np.float32]
 
 
@@ -117,14 +107,14 @@ class ContactRecEnv(gym.Env[Observation, Any]):
     features, shortlist = map(_read_only, ("features", "shortlist"))
     user, round = _read_only("user", "_user"), _read_only("round", "_round")
     graph, past = _read_only("graph", "episode.graph"), _read_only("past", "_past")
-    n_episodes = _read_only("n_episodes", "_n_episodes")
+    n_episodes, layout = _read_only("n_episodes", "_n_episodes"), _read_only("layout", "_layout")
 
     def __init__(
         self,
         network: NetworkLike = "synthetic",
         *,
         reward: RewardLike = "acceptance",
-        candidates: int | None = 32,
+        candidates: int | None = DEFAULT_LENGTH,
         acceptance: AcceptanceLike = "replay",
         split: str = "train",
         rounds: int = 10,
@@ -138,57 +128,51 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         shortlist: ShortlistLike | None = None,
         render_mode: str | None = None,
     ) -> None:
-        length = 0 if candidates is None else check_count("candidates", candidates, MAX_CANDIDATES)
-        if shortlist is not None and not length:
-            raise ValueError("shortlist= needs a length; set candidates= to a number")
         check_names("render_mode", filter(None, [render_mode]), self.metadata["render_modes"])
         self.render_mode = render_mode
+        reward, acceptance, shortlist = own_copy((portable_reward(reward), acceptance, shortlist))
+        self._layout = layout = Layout.parse(candidates, features, shortlist)
+        length = layout.candidates or 0
         self._slate = slate = (
             None if slate is None else check_count("slate", slate, length or MAX_CANDIDATES)
         )
-        reward, acceptance, shortlist = own_copy((portable_reward(reward), acceptance, shortlist))
-        sources = parse_shortlist(shortlist)
-        shares, retriever = (None, sources) if callable(sources) else (sources, None)
         self._settings = SimpleNamespace(
             rounds=check_count("rounds", rounds),
-            features=parse_features(features, has_shortlist=length > 0),
             network=load_network(network),
             reward=reward,
-            candidates=length or None,
             acceptance=acceptance,
             split=split,
             reciprocal=reciprocal,
             communities=communities,
             groups=groups,
-            fatigue=fatigue,
-            growth=growth,
+            fatigue=check_range("fatigue", fatigue, high=1),
+            growth=check_range("growth", growth, high=1),
             slate=slate,
-            shortlist=sources if length else None,
+            **vars(layout),
         )
 
         start = starting_state(self.network, split, reciprocal)
-        tracked = start.tracked(self.network, communities, groups)
-        payoff, reward_functions = parse_reward(reward, start.graph.n_edges, groups is not None)
-        is_extended = {*self.features, *(shares or ())} & {*EXTENDED_FEATURES, *EXTENDED_SOURCES}
-        detail = Detail.EXTENDED if is_extended else Detail.BASIC if length else Detail.NONE
-        state = start.state(tracked, self.rounds, detail)
+        used = {name for need in layout.needs for name in need.uses}
+        state = start.state(self.network, communities, groups, self.rounds, used)
+        payoff, reward_functions = parse_reward(reward, state)
         simulation = Simulation(
             state=state,
             replay=start.replay,
-            draws=AnswerDraws(fatigue=check_range("fatigue", fatigue, high=1), seed=Random()),
-            shortlist=Shortlist.of(length, shares, self.network.n_users),
-            features=Features.of(self.features, length or 1, state),
+            draws=AnswerDraws(fatigue=fatigue, seed=Random()),
+            observer=Observer.of(layout, state),
             payoff=payoff,
-            growth=check_range("growth", growth, high=1),
+            growth=growth,
             growth_random=Random(),
         )
         user_model = parse_acceptance(acceptance, self.network, start.split, reciprocal)
+        retriever = shortlist if callable(shortlist) else None
         self.episode = Episode(
             simulation, self.network.labels, reward_functions, user_model, retriever
         )
         self._past = start.split.past
         self._user, self._round, self._n_episodes = PADDING, 0, 0
         self._live, self._has_shortlist = self.episode.live, length > 0
+        self._contacts = self._live.observer.shortlist.contacts
         self._n_actions = n_actions = length or self.network.n_users
         self._last = (PADDING, PADDING, False, 0.0)
 
@@ -198,12 +182,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         shape = (length, len(self.features)) if length else (len(self.features),)
         self.observation_space = gym.spaces.Box(-1, 1, shape, np.float32)
         # SB3 saves the space with a model, so every model records what it was trained to read.
-        vars(self.observation_space)["layout"] = {
-            "version": LAYOUT_VERSION,
-            "candidates": length or None,
-            "features": list(self.features),
-            "shortlist": None if not length else "custom" if retriever else shares,
-        }
+        vars(self.observation_space)["layout"] = layout.record()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -224,7 +203,10 @@ class ContactRecEnv(gym.Env[Observation, Any]):
             raise gym.error.ResetNeeded("the episode is over or has not begun; call env.reset()")
         if self._slate:
             return self._step_slate(action)
-        reward, outcome, contact, self._user = self._step(self._checked(action))
+        index = self._checked(action)
+        episode.is_running = False  # if the user's own code raises, the episode cannot go on
+        reward, outcome, contact, self._user = self._step(index, True)
+        episode.is_running = True
         if outcome > ACCEPTED:
             self.finish_step(outcome)
         accepted = outcome & ACCEPTED > 0
@@ -236,7 +218,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
     @property
     def candidates(self) -> Int32s | None:
         """The shortlist's user indices, padded with -1; None if there is no shortlist."""
-        return self._live.shortlist.contacts.copy() if self._has_shortlist else None
+        return self._contacts.copy() if self._has_shortlist else None
 
     @property
     def state(self) -> State:
@@ -248,10 +230,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
         With a slate, the mask is repeated for each place, as MaskablePPO expects.
         """
-        live = self._live
-        mask = (
-            live.shortlist.contacts != PADDING if self._has_shortlist else live.state.turn.allowed
-        )
+        mask = self._contacts != PADDING if self._has_shortlist else self._live.state.turn.allowed
         return np.tile(mask, self._slate) if self._slate else mask.copy()
 
     def allowed_contacts(self, user: int) -> Int32s:
@@ -264,14 +243,16 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
         Padding is left out of both.
         """
-        shortlist, features = copy.deepcopy((self._live.shortlist, self._live.features))
-        with self.episode.visiting(self._present(user)):
-            if not self._has_shortlist:
-                observe_user(features, self.state)
-                return self.allowed_contacts(user), features.observation[0]
-            self.episode.retrieve(shortlist)
-            describe_candidates(self.state, shortlist, features)
-        return shortlist.contacts[: shortlist.size], features.observation[: shortlist.size]
+        observer = self.episode.preview(self._present(user))
+        contacts, rows = listed(observer.shortlist).copy(), observer.columns.observation
+        if not self._has_shortlist:
+            return self.allowed_contacts(user), rows[0].copy()
+        return contacts, rows[: len(contacts)].copy()
+
+    def future_contacts(self, user: int) -> Int32s:
+        """Whom `user` really went on to follow in this split. Only an oracle may ask."""
+        user = check_index("user", user, self.graph.n_users)
+        return future_contacts(self._live.replay, user).view(np.int32)
 
     def rehearsal(self) -> "ContactRecEnv":
         """An env like this one that replays the last fifth of its past, for an agent to learn in.
@@ -299,11 +280,11 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
         All are quick but "rd" and "rae", which search the whole graph.
         """
-        return measure(self._live, names or METRICS)
+        return measure(self._live, self.graph, names or MAIN_METRICS)
 
     def recommendations(self) -> Recommendations:
         """The totals so far. `(later - earlier).metrics()` gives aew, ltn and pgc in between."""
-        return self.state.feedback.totals(self.state.graph.present)
+        return self.state.recommendations()
 
     def render(self) -> Any:
         from contactrec.envs.render import render
@@ -327,7 +308,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
     def _bind(self) -> None:
         """Set the two shortcuts that `step` uses, which a copy cannot inherit."""
-        observation = self._live.features.observation
+        observation = self._live.observer.columns.observation
         self._observation = observation if self._has_shortlist else observation[0]
         self._step = self.episode.stepper()
 
@@ -350,11 +331,14 @@ class ContactRecEnv(gym.Env[Observation, Any]):
     def _step_slate(self, actions: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if np.shape(actions) != (self.slate,):
             raise ValueError(f"the action {actions!r} is no slate; give {self.slate} integers")
-        user, answers = self.user, []
-        for action in [*map(self._checked, actions)]:
-            answers.append(self.episode.recommend(action, user))
-            self.episode.stay()
-        self.finish_step(self.episode.next_user())
+        user, episode, answers = self.user, self.episode, []
+        for place, index in enumerate([*map(self._checked, actions)], 1):
+            episode.is_running = False
+            reward, outcome, contact, self._user = self._step(index, place == self._slate)
+            episode.is_running = True
+            if outcome > ACCEPTED:
+                self.finish_step(outcome)
+            answers.append((reward, outcome & ACCEPTED > 0, contact))
         reward = sum(answer[0] for answer in answers)
         _, accepted, contact = max(answers, key=lambda answer: answer[1])  # the first accepted
         self._show(user, contact, accepted, reward)

@@ -1,6 +1,6 @@
 """Many copies of the environment, stepped in one compiled call."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any, cast
 
@@ -13,15 +13,14 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from contactrec._utils.arguments import check_count
-from contactrec.compiled import Bools, Float32Table, Floats, Ints, Struct, kernel
-from contactrec.compiled.crew import ALONE, NO_PART, Board, Crew, begin, claim, finish
-from contactrec.compiled.structs import address, struct_at
+from contactrec.compiled import Bools, Floats, Ints
+from contactrec.compiled.structs import address
+from contactrec.envs.batch import Batch, crew_for
 from contactrec.envs.env import ContactRecEnv, Observation
 from contactrec.network import NetworkLike, load_network
 from contactrec.observations.shortlist import PADDING
-from contactrec.rewards.payoff import BUILT_IN_REWARDS
-from contactrec.simulation import step as simulation
-from contactrec.simulation.step import ACCEPTED, Simulation
+from contactrec.rewards.declaring import reward_terms
+from contactrec.simulation.step import ACCEPTED
 
 Infos = dict[str, Any]
 _PER_PROCESS = ("_batch", "_crew")
@@ -89,7 +88,6 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self._is_over = np.ones(num_envs, bool)
         self._has_begun = np.zeros(num_envs, bool)
         self._n_steps = np.zeros(num_envs, np.int64)
-        self._has_custom_parts = _has_custom_parts(options)
         self._bind()
 
     @property  # type: ignore[misc]
@@ -129,7 +127,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self._take(actions)
         observations = np.empty(self._shape, np.float32)
         batch.observations = observations.reshape(self.num_envs, -1)
-        if first.episode.is_compiled and not self.render_mode:
+        if first.episode.own is None and not self.render_mode:
             self._crew.run()
             is_unfinished = batch.outcomes > ACCEPTED
         else:
@@ -156,8 +154,13 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         first = self.envs[0]
         length = first.rounds * len(first.state.turn.order)
         length = min(length, self.max_episode_steps or length)
-        self._n_steps[:] = np.arange(self.num_envs) * length // self.num_envs
-        if self._has_custom_parts or self.render_mode:
+        self._n_steps[:] = np.arange(self.num_envs) * (length // self.num_envs)
+        parts = [
+            first.acceptance,
+            first.shortlist,
+            *(term for term, _ in reward_terms(first.reward)),
+        ]
+        if any(map(callable, parts)) or self.render_mode:
             self._play_skipped_steps()
         else:
             self._copy_skipped_steps()
@@ -219,10 +222,9 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
                 live.share_scratch(lives[first])
         self._shape = (n_envs, *(self.single_observation_space.shape or ()))
         self._everyone = np.ones(n_envs, bool)
-        self._batch = _Batch(
+        self._batch = Batch(
             example=lives[0],
             addresses=np.array([address(live) for live in lives]),
-            n_parts=self._n_threads,
             is_over=self._is_over,
             actions=np.zeros(n_envs, np.int64),
             observations=np.zeros((n_envs, 0), np.float32),
@@ -232,7 +234,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             contacts=np.zeros(n_envs, np.int64),
             accepted=np.zeros(n_envs, bool),
         )
-        self._crew = Crew(_step_parts, self._batch, self._n_threads)
+        self._crew = crew_for(self._batch, self._n_threads)
         if self.closed:
             self._crew.close()
 
@@ -255,7 +257,9 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             env.finish_step(0)
 
     def _observations(self) -> Observation:
-        return np.reshape([env.episode.live.features.observation for env in self.envs], self._shape)
+        return np.reshape(
+            [env.episode.live.observer.columns.observation for env in self.envs], self._shape
+        )
 
     def _take(self, actions: NDArray[Any]) -> None:
         actions, ours = np.asarray(actions), self._batch.actions
@@ -282,7 +286,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         for number in numbers:
             if restarting[number]:
                 self._restart(number, None)
-            rows[number] = self.envs[number].episode.live.features.observation.ravel()
+            rows[number] = self.envs[number].episode.live.observer.columns.observation.ravel()
         return finals
 
     def _restart(self, number: int, seed: int | None) -> None:
@@ -318,7 +322,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     def _finals(self, ended: Bools) -> Infos:
         observations = np.full(self.num_envs, None, object)
         for number in np.flatnonzero(ended):
-            last = self.envs[number].episode.live.features.observation
+            last = self.envs[number].episode.live.observer.columns.observation
             observations[number] = last.reshape(self._shape[1:]).copy()
         return {
             "final_obs": observations,
@@ -328,58 +332,5 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         }
 
 
-def _has_custom_parts(options: dict[str, Any]) -> bool:
-    """Whether a reward, user model or shortlist is the caller's own, and so may keep state."""
-    reward = options.get("reward", "acceptance")
-    terms = reward if isinstance(reward, Mapping) else [reward]
-    is_built_in = all(isinstance(term, str) and term in BUILT_IN_REWARDS for term in terms)
-    return not is_built_in or any(callable(options.get(key)) for key in ("acceptance", "shortlist"))
-
-
 def _ends_within(env: ContactRecEnv, n_steps: int) -> bool:
     return any(env.step(0)[2] for _ in range(n_steps))
-
-
-class _Batch(Struct):
-    example: Simulation
-    addresses: Ints
-    n_parts: int
-    is_over: Bools
-    actions: Ints
-    observations: Float32Table
-    rewards: Floats
-    outcomes: Ints
-    users: Ints
-    contacts: Ints
-    accepted: Bools
-
-
-@kernel
-def _step_parts(batch: _Batch, board: Board, thread: int) -> int:
-    n_envs, n_parts, n_done = len(batch.addresses), batch.n_parts, 0
-    if thread == ALONE:
-        _step_copies(batch, 0, n_envs)
-        return n_parts
-    begin(board, thread)
-    part = claim(board, thread)
-    while part != NO_PART:
-        _step_copies(batch, part * n_envs // n_parts, (part + 1) * n_envs // n_parts)
-        finish(board, part)
-        part, n_done = claim(board, thread), n_done + 1
-    return n_done
-
-
-@kernel
-def _step_copies(batch: _Batch, first: int, last: int) -> None:
-    for number in range(first, last):
-        if batch.is_over[number]:
-            batch.rewards[number], batch.outcomes[number] = 0, simulation.FINISHED
-            continue
-        live = struct_at(batch.example, batch.addresses[number])
-        batch.users[number] = live.state.turn.user
-        reward, outcome, contact, _ = simulation.step(live, batch.actions[number])
-        batch.rewards[number], batch.outcomes[number] = reward, outcome
-        batch.contacts[number], batch.accepted[number] = contact, outcome & ACCEPTED
-        source, target = live.features.observation.reshape(-1), batch.observations[number]
-        for place in range(len(source)):
-            target[place] = source[place]

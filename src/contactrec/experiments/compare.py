@@ -19,7 +19,7 @@ from contactrec.experiments.store import (
 )
 from contactrec.experiments.study import RUN_COLUMNS, Run, Study
 from contactrec.network import NetworkLike, load_network
-from contactrec.rewards.payoff import RewardLike
+from contactrec.rewards import RewardLike
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,8 +10,7 @@ import gymnasium as gym
 from contactrec._utils.arguments import check_count
 from contactrec.envs.env import ContactRecEnv
 from contactrec.experiments.agents import Agent
-from contactrec.metrics.groups import GROUP_METRICS
-from contactrec.metrics.names import DISTANCES, METRICS
+from contactrec.metrics import MAIN_METRICS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,12 +81,12 @@ def evaluate(
 
 def default_metrics(env: ContactRecEnv) -> list[str]:
     """The eight metrics, precision and recall; but not RD and RAE on a large graph."""
-    names = [*METRICS, "precision", "recall", "shortlist-recall"]
-    names += GROUP_METRICS * (env.graph.group is not None)
+    names = [*MAIN_METRICS, "precision", "recall", "shortlist-recall"]
+    names += ("homophily", "degree-gap", "exposure-share") * (env.graph.group is not None)
     if len(env.graph.present) * env.graph.n_edges <= _MOST_DISTANCE_WORK:
         return names
     logger.warning("RD and RAE are slow on so large a graph. Name them in metrics= to get them.")
-    return [name for name in names if name not in DISTANCES]
+    return [name for name in names if name not in ("rd", "rae")]
 
 
 def _learn_from_slate(agent: Agent, info: dict[str, Any], size: int) -> int:

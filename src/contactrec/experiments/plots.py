@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from contactrec.experiments.compare import margin, meaningful
 from contactrec.experiments.store import atomically
-from contactrec.metrics.names import METRICS
+from contactrec.metrics import MAIN_METRICS
 
 TITLES = {
     "reward": "Total reward",
@@ -49,7 +49,7 @@ def totals(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def overview(history: pd.DataFrame, names: Sequence[str] = ("accepted", *METRICS)) -> Figure:
+def overview(history: pd.DataFrame, names: Sequence[str] = ("accepted", *MAIN_METRICS)) -> Figure:
     """A panel for each metric, with a line for each agent over the rounds."""
     names = [name for name in names if name in history]
     n_columns = min(len(names), 3)

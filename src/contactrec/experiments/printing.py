@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from contactrec.experiments.store import OWN_SETTINGS
-from contactrec.metrics.names import MEANINGS, OF_GRAPH
+from contactrec.metrics import METRICS, Reads
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,7 +13,6 @@ _MEANINGS = {
     "objective": "The reward that the agent was paid.",
     "reward": "The total earned; the best agent comes first. ± is the 95% margin over seeds.",
     "accepted": "The recommendations that became edges.",
-    **MEANINGS,
     OWN_SETTINGS: "What the agent had its own way, so that it is not on equal terms with the rest.",
 }
 
@@ -29,21 +28,22 @@ def formatted(table: "pd.DataFrame", start: "pd.Series[Any]") -> "pd.DataFrame":
     for name in ("reward", "accepted"):
         values = zip(table[name], table[f"{name}-ci"], strict=True)
         shown[name] = [f"{mean:,.1f}" + f" ± {ci:,.1f}" * (ci == ci) for mean, ci in values]
-    for name in MEANINGS:
-        if name in table and (
-            name != "shortlist-recall" or set(table["mode"]) != {"whole network"}
-        ):
+    recorded = [METRICS[name] for name in table.columns if name in METRICS]
+    for name in (metric.name for metric in recorded):
+        if name != "shortlist-recall" or set(table["mode"]) != {"whole network"}:
             shown[name] = table[name].map("{:.4f}".format)
     if OWN_SETTINGS in table:
         shown[OWN_SETTINGS] = table[OWN_SETTINGS]
-    before = {name: f"{start[name]:.4f}" for name in OF_GRAPH if name in shown}
+    of_graph = (one.name for one in recorded if one.reads in (Reads.GRAPH, Reads.TRACKED))
+    before = {name: f"{start[name]:.4f}" for name in of_graph}
     rows = [pd.DataFrame([{"agent": "(starting graph)"} | before])] * bool(before)
     return pd.concat([shown, *rows], ignore_index=True).fillna("")
 
 
 def with_legend(shown: "pd.DataFrame") -> str:
     """The table, and below it a line on each column."""
-    names = [name for name in shown.columns if name in _MEANINGS]
+    meanings = {name: metric.meaning for name, metric in METRICS.items()} | _MEANINGS
+    names = [name for name in shown.columns if meanings.get(name)]
     width = max(map(len, names))
-    legend = (f"{name:<{width}}  {_MEANINGS[name]}" for name in names)
+    legend = (f"{name:<{width}}  {meanings[name]}" for name in names)
     return "\n".join([*map(str.rstrip, shown.to_string(index=False).splitlines()), "", *legend])

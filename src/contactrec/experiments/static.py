@@ -8,7 +8,6 @@ import numpy as np
 from contactrec._utils.arguments import check_count, check_indices, check_names
 from contactrec._utils.selection import top_k
 from contactrec.compiled import Floats, Int32s
-from contactrec.dynamics.acceptance.replay import future_contacts
 from contactrec.envs.env import ContactRecEnv
 from contactrec.experiments.agents import Agent, checked_scores, make_agent
 from contactrec.experiments.terms import Options, options_for_agent
@@ -63,7 +62,7 @@ def evaluate_static(
         scores = checked_scores(ranker, scores, len(contacts))
         order = np.argsort(contacts, kind="stable")
         contacts, scores = contacts[order], scores[order]
-        future = future_contacts(replay, user).view(np.int32)
+        future = env.future_contacts(user)
         lists.append(contacts[top_k(scores, k, rng if ties == "random" else None)])
         hits = np.isin(lists[-1], future)
         gain = discounts[: len(hits)] @ hits / discounts[: len(future)].sum()

@@ -17,7 +17,7 @@ _OUTPUTS = ("*.csv", "*.png", "*.html", "runs/*.json")
 
 
 class Store:
-    """Opens `folder` for a study or another `kind` of job, unless it holds the results of another."""
+    """Opens `folder` for one `kind` of job, unless it holds the results of another."""
 
     def __init__(self, folder: Path, settings: dict[str, Any], kind: str = "study") -> None:
         self.folder = folder

@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from contactrec._utils.arguments import check_count, check_names
 from contactrec._utils.extras import require
+from contactrec._utils.registry import Declaration
 from contactrec.envs.env import ContactRecEnv
 from contactrec.experiments.agents import Agent, files_named, make_agent
 from contactrec.experiments.evaluate import default_metrics, evaluate
 from contactrec.experiments.store import OWN_SETTINGS, Store, has_python_objects, join_runs
 from contactrec.experiments.terms import Options, Preferences, departures, options_for_agent
-from contactrec.metrics.names import ALL_METRICS
+from contactrec.metrics import METRICS
 from contactrec.network import Network
-from contactrec.rewards.payoff import RewardLike, portable_reward, reward_label
+from contactrec.rewards import RewardLike
+from contactrec.rewards.declaring import portable_reward, reward_label
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,6 +51,7 @@ class Study:
     Attributes:
         layouts: By label, the env's arguments for each agent whose preferences came out as
             something other than its `env_options`.
+        declarations: The user's own columns, sources and metrics, which so reach the workers.
     """
 
     runs: Sequence[Run]
@@ -56,6 +59,7 @@ class Study:
     every: int | None = None
     metrics: Sequence[str] | None = None
     layouts: Options = field(default_factory=dict)
+    declarations: Sequence[Declaration] = ()
 
     def execute(
         self,
@@ -95,6 +99,7 @@ class Study:
             "metrics": self.metrics,
             "models": {path: _digest(path) for path in dict.fromkeys(paths)},
             "layouts": self.layouts or None,
+            "declarations": list(self.declarations) or None,
             "runs": [vars(run) for run in self.runs],
         }
 
@@ -102,31 +107,36 @@ class Study:
         return {**self.env_options, "reward": run.reward}
 
     def _has_own_code(self) -> bool:
-        return has_python_objects([self.env_options, [vars(run) for run in self.runs]])
+        return has_python_objects(
+            [self.env_options, self.declarations, [vars(run) for run in self.runs]]
+        )
 
     def _checked(self, network: Network) -> "Study":
         """Meet bad arguments now rather than hours in, and compile once for all workers."""
         if not self.runs:
             raise ValueError("there is nothing to run; give at least one agent and one seed")
         layouts: dict[str, Any] = {}
+        declared: dict[Declaration, None] = {}
         for run in {(run.label, reward_label(run.reward)): run for run in self.runs}.values():
             agent = run.new_agent()
             options = options_for_agent(agent, self.chosen(run))
             env = ContactRecEnv(network, **options)
+            declared |= dict.fromkeys(env.layout.declarations)
             if isinstance(usual := getattr(agent, "env_options", None), Preferences):
                 layout = {name: options[name] for name in usual}
                 layouts |= {run.label: layout} if repr(layout) != repr(usual) else {}
         if not callable(env.shortlist):  # or the call would leave its mark on a closure
             env.reset()
         metrics = default_metrics(env) if self.metrics is None else list(self.metrics)
-        check_names("metric", metrics, ALL_METRICS)
+        declared |= dict.fromkeys(METRICS.choose(metrics))
         if self.every is not None:
             check_count("every", self.every)
         runs = [
             replace(run, reward=portable_reward(run.reward), objective=reward_label(run.reward))
             for run in self.runs
         ]
-        return replace(self, runs=runs, metrics=metrics, layouts=layouts)
+        own = [one for one in declared if not one.is_built_in]
+        return replace(self, runs=runs, metrics=metrics, layouts=layouts, declarations=own)
 
     def _spread(
         self, network: Network, numbers: list[int], workers: int | None, backend: str

@@ -4,12 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from contactrec.envs.env import ContactRecEnv
-from contactrec.observations.columns import parse_features
-from contactrec.observations.shortlist import parse_shortlist
-from contactrec.rewards.payoff import RewardLike
+from contactrec.observations.layout import DEFAULT_LENGTH, Layout
+from contactrec.rewards import RewardLike
 
 Options = Mapping[str, Any]
-_DEFAULT_LENGTH = 32
 
 
 class Preferences(dict[str, Any]):
@@ -40,7 +38,7 @@ def options_for_agent(agent: object, chosen: Options) -> dict[str, Any]:
         needs = {name: value for name, value in needs.items() if value != usual.get(name)}
     chosen = {name: value for name, value in chosen.items() if value is not None}
     if chosen.keys() & {"candidates", "shortlist"}:
-        chosen = {"candidates": _DEFAULT_LENGTH, "shortlist": None} | chosen
+        chosen = {"candidates": DEFAULT_LENGTH, "shortlist": None} | chosen
     options = {"candidates": None, **preferred, **chosen, **needs}
     if options["candidates"] is None and "shortlist" not in needs:
         options.pop("shortlist", None)  # the agent needs the whole network
@@ -56,14 +54,14 @@ def departures(agent: object, chosen: Options) -> list[str]:
 def _spelt_out(options: Options) -> dict[str, Any]:
     """Every argument in one form, so that a default equals the same thing written down."""
     values = dict(ContactRecEnv.__init__.__kwdefaults__ or {}) | dict(options)
-    has_shortlist, shortlist = (
-        values["candidates"] is not None,
-        parse_shortlist(values["shortlist"]),
+    candidates, features = values["candidates"], values["features"]
+    # Columns that were chosen for the agents who read rows need a shortlist to be checked.
+    layout = Layout.parse(
+        candidates or (features and DEFAULT_LENGTH), features, values["shortlist"]
     )
-    features = values["features"]
-    values["features"] = parse_features(features, has_shortlist or features is not None)
-    values["shortlist"] = has_shortlist and (
-        shortlist if callable(shortlist) else [*shortlist.items()]
+    values["features"] = layout.features
+    values["shortlist"] = candidates and (
+        list(layout.shares.items()) if layout.shares else layout.shortlist
     )
     return {
         name: value.tolist() if hasattr(value, "tolist") else value

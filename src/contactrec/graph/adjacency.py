@@ -133,7 +133,7 @@ def overlaps(relation: Bytes, others: Indices) -> tuple[int, int]:
     return n_out, n_in
 
 
-@kernel
+@inline
 def add_edge(graph: Adjacency, user: int, contact: int, follows_back: bool) -> None:
     """Add an edge that the graph lacks. `follows_back` says whether its reverse is there."""
     links = graph.links

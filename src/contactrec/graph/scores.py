@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from contactrec.compiled import Bytes, Indices, IntTable, Struct, inline, kernel
+from contactrec.compiled import Bytes, Indices, IntTable, Struct, inline
 from contactrec.compiled.instructions import LANES, Row, add_to_row
 from contactrec.graph.adjacency import (
     IN,
@@ -52,7 +52,7 @@ class TwoHop(Struct):
         )
 
 
-@kernel
+@inline
 def explore(two_hop: TwoHop, graph: Adjacency, user: int) -> None:
     """Replace the sums with those for `user`."""
     sums, reached = two_hop.sums, two_hop.reached

@@ -1,1 +1,7 @@
-"""Graph metrics: a file per family, each with its value and its change for one edge."""
+"""The metrics, a file per family. Importing a family declares its metrics, in this order."""
+
+from contactrec.metrics import degrees, clustering, mixing, groups, distances, recommendations  # noqa: I001
+from contactrec.metrics.declaring import MAIN_METRICS, METRICS, Metric, Reads, metric
+
+__all__ = ["MAIN_METRICS", "METRICS", "Metric", "Reads", "metric"]
+_FAMILIES = (degrees, clustering, mixing, groups, distances, recommendations)

@@ -11,22 +11,22 @@ from contactrec.graph.adjacency import (
     neighbours,
     overlaps,
 )
-from contactrec.metrics.ratio import complement_change
+from contactrec.metrics.declaring import Reads, Tracked, metric
+from contactrec.metrics.ratio import Ratio, change_if_added
 
 # Of some neighbours of the contact: how many the user follows, and how many follow the user.
 Overlaps = tuple[int, int]
 
 
 class Paths(Struct):
-    """The paths u>v>w with u != w, those that u>w closes, and those that w>u closes."""
+    """Of the paths u>v>w with u != w, those that u>w closes, and those that w>u closes."""
 
-    total: int = 0
-    closed: int = 0
-    cyclic: int = 0
+    closed: Ratio
+    cyclic: Ratio
 
     @classmethod
     def of(cls, graph: Adjacency) -> "Paths":
-        paths = cls()
+        paths = cls(closed=Ratio(), cyclic=Ratio())
         _count_all(paths, graph, np.zeros(len(graph.in_degree), np.uint8))
         return paths
 
@@ -35,7 +35,7 @@ class Paths(Struct):
 def new_paths(
     graph: Adjacency, user: int, contact: int, follows_back: bool, ins: Overlaps, outs: Overlaps
 ) -> tuple[int, int, int]:
-    """What an edge would add to each count, given its overlaps with in(v) and out(v)."""
+    """The paths, closed ones and cycles that an edge adds, from overlaps with in(v) and out(v)."""
     total = int(graph.in_degree[user]) + int(graph.out_degree[contact]) - 2 * follows_back
     closed = ins[0] + ins[1] + outs[0]  # the edge is a triangle's shortcut, second or first step
     arcs = 1 if graph.directed else 2
@@ -44,17 +44,33 @@ def new_paths(
 
 @inline
 def ccc_change(paths: Paths, new: tuple[int, int, int]) -> float:
-    return complement_change(paths.closed, paths.total, new[1], new[0])
+    return change_if_added(paths.closed, new[1], new[0])
 
 
 @inline
-def count_paths(paths: Paths, new: tuple[int, int, int]) -> tuple[float, float]:
-    """Count an edge's new paths. Returns the changes of ccc and ccc-cyclic."""
-    changes = ccc_change(paths, new), complement_change(paths.cyclic, paths.total, new[2], new[0])
-    paths.total += new[0]
-    paths.closed += new[1]
-    paths.cyclic += new[2]
-    return changes
+def count_paths(paths: Paths, new: tuple[int, int, int]) -> None:
+    paths.closed.denominator += new[0]
+    paths.cyclic.denominator += new[0]
+    paths.closed.numerator += new[1]
+    paths.cyclic.numerator += new[2]
+
+
+@metric(
+    "ccc",
+    "The share of two-step paths that no edge closes. Higher is less cliquish.",
+    reads=Reads.TRACKED,
+)
+def ccc(tracked: Tracked) -> Ratio:
+    return tracked.paths.closed
+
+
+@metric(
+    "ccc-cyclic",
+    "The share of two-step paths that form no cycle. Higher is less cliquish.",
+    reads=Reads.TRACKED,
+)
+def ccc_cyclic(tracked: Tracked) -> Ratio:
+    return tracked.paths.cyclic
 
 
 @kernel
@@ -63,7 +79,5 @@ def _count_all(paths: Paths, graph: Adjacency, relation: Bytes) -> None:
         mark_relations(graph, user, relation)
         for middle in neighbours(graph, user, OUT):
             closed, cyclic = overlaps(relation, neighbours(graph, middle, OUT))
-            paths.total += graph.out_degree[middle] - (relation[middle] >> 1)
-            paths.closed += closed
-            paths.cyclic += cyclic
+            count_paths(paths, (graph.out_degree[middle] - (relation[middle] >> 1), closed, cyclic))
         clear_relations(graph, user, relation)

@@ -2,7 +2,9 @@
 
 from contactrec.compiled import Struct, inline
 from contactrec.graph.adjacency import Adjacency
-from contactrec.metrics.gini import NOBODY, Gini, change_if_raised, raise_counts
+from contactrec.metrics.declaring import Reads, Tracked, metric
+from contactrec.metrics.gini import NOBODY, Gini, change_if_raised, raise_count
+from contactrec.metrics.ratio import Ratio
 
 
 class Degrees(Struct):
@@ -28,21 +30,33 @@ def dgc_change(degrees: Degrees, graph: Adjacency, user: int, contact: int) -> f
 
 
 @inline
-def count_degrees(
-    degrees: Degrees, graph: Adjacency, user: int, contact: int
-) -> tuple[float, float, float]:
-    """Count an edge about to be added. Returns the changes of dgc, dgc-out and dgc-total."""
+def count_degrees(degrees: Degrees, graph: Adjacency, user: int, contact: int) -> None:
+    """Count an edge that the graph does not hold yet."""
     own, theirs = int(graph.out_degree[user]), int(graph.in_degree[contact])
-    if not graph.directed:
-        return (
-            raise_counts(degrees.incoming, own, theirs),
-            raise_counts(degrees.outgoing, own, theirs),
-            raise_counts(degrees.total, own, theirs),
-        )
-    return (
-        raise_counts(degrees.incoming, theirs, NOBODY),
-        raise_counts(degrees.outgoing, own, NOBODY),
-        raise_counts(
-            degrees.total, own + graph.in_degree[user], theirs + graph.out_degree[contact]
-        ),
-    )
+    raise_count(degrees.incoming, theirs)
+    raise_count(degrees.outgoing, own)
+    if graph.directed:
+        own, theirs = own + graph.in_degree[user], theirs + graph.out_degree[contact]
+    else:
+        raise_count(degrees.incoming, own)
+        raise_count(degrees.outgoing, theirs)
+    raise_count(degrees.total, own)
+    raise_count(degrees.total, theirs)
+
+
+@metric("dgc", "How evenly followers are spread. Higher is more equal.", reads=Reads.TRACKED)
+def dgc(tracked: Tracked) -> Ratio:
+    """The Gini complement of the in-degrees."""
+    return tracked.degrees.incoming.ratio
+
+
+@metric("dgc-out", "How evenly users follow others. Higher is more equal.", reads=Reads.TRACKED)
+def dgc_out(tracked: Tracked) -> Ratio:
+    """The Gini complement of the out-degrees."""
+    return tracked.degrees.outgoing.ratio
+
+
+@metric("dgc-total", "How evenly all edges are spread. Higher is more equal.", reads=Reads.TRACKED)
+def dgc_total(tracked: Tracked) -> Ratio:
+    """The Gini complement of the sums of both degrees."""
+    return tracked.degrees.total.ratio

@@ -4,17 +4,35 @@ import numpy as np
 
 from contactrec.compiled import Bools, Indices, Int32s, IntTable, kernel
 from contactrec.compiled.instructions import LANES, or_into_row
+from contactrec.graph import Graph
 from contactrec.graph.adjacency import IN, Adjacency, neighbours
+from contactrec.metrics.declaring import metric
 
 _BATCH = 64 * LANES
 
 
-def distance_metrics(graph: Adjacency) -> dict[str, float]:
-    """RD = 1 / largest eccentricity and RAE = 1 / mean eccentricity; 0 without edges."""
-    distances = eccentricities(graph)
-    if not distances.any():
-        return {"rd": 0.0, "rae": 0.0}
-    return {"rd": 1 / int(distances.max()), "rae": len(graph.present) / int(distances.sum())}
+def _of_present_users(graph: Graph) -> Int32s:
+    return eccentricities(graph.adjacency)[graph.present]
+
+
+@metric(
+    "rd",
+    "One over the longest distance between users. Higher is better connected.",
+    through=_of_present_users,
+)
+def rd(distances: Int32s) -> float:
+    """1 / the largest eccentricity; 0 without edges."""
+    return 1 / int(distances.max()) if distances.any() else 0.0
+
+
+@metric(
+    "rae",
+    "One over the mean distance to a user's furthest user. Higher is better connected.",
+    through=_of_present_users,
+)
+def rae(distances: Int32s) -> float:
+    """1 / the mean eccentricity; 0 without edges."""
+    return len(distances) / int(distances.sum()) if distances.any() else 0.0
 
 
 def eccentricities(graph: Adjacency) -> Int32s:

@@ -5,10 +5,9 @@ import numpy as np
 from contactrec.compiled import Bools, Int32s, Struct, inline
 from contactrec.graph.adjacency import Adjacency
 from contactrec.graph.labelling import Labelling, classify
-from contactrec.metrics.ratio import complement_change
+from contactrec.metrics.declaring import Reads, Tracked, metric
+from contactrec.metrics.ratio import Ratio
 from contactrec.network import Network
-
-GROUP_METRICS = ("homophily", "degree-gap", "exposure-share")
 
 
 class Groups(Struct):
@@ -16,21 +15,19 @@ class Groups(Struct):
 
     Attributes:
         minority: The group that the gap and the exposure share are about.
-        n_inside: Edges within a group.
-        minority_degree: The minority's summed in-degree.
-        gap_slope: How far the gap falls as the minority's share of in-degree goes from 0 to 1.
+        inside: The edges within a group, over all edges.
+        gap: The minority's summed in-degree, over everyone's.
     """
 
     group: Int32s
     minority: int = 0
-    n_inside: int = 0
-    minority_degree: int = 0
-    gap_slope: float = 0.0
+    inside: Ratio
+    gap: Ratio
 
     @classmethod
     def of(cls, network: Network, graph: Adjacency, given: Labelling | None) -> "Groups":
         if given is None:
-            return cls(group=np.zeros(0, np.int32))
+            return cls(group=np.zeros(0, np.int32), inside=Ratio(), gap=Ratio())
         if isinstance(given, str) and given == "degree" and given not in network.attributes:
             given = low_degree(graph)
         names, group = classify(network, graph.present, given, "groups")
@@ -39,30 +36,22 @@ class Groups(Struct):
         sizes, edges = np.bincount(group[graph.present]), graph.edges()
         minority = 1 if names.dtype == bool else int(sizes.argmin())
         share = sizes[minority] / sizes.sum()
+        n_inside = int((group[edges.source] == group[edges.target]).sum())
         return cls(
             group=group,
             minority=minority,
-            n_inside=int((group[edges.source] == group[edges.target]).sum()),
-            minority_degree=int(graph.in_degree[group == minority].sum()),
-            gap_slope=1 / (share * (1 - share)),
+            inside=Ratio(numerator=n_inside, denominator=len(edges), level=0, factor=-1),
+            gap=Ratio(
+                numerator=int(graph.in_degree[group == minority].sum()),
+                denominator=int(graph.in_degree.sum()),
+                level=share,
+                factor=1 / (share * (1 - share)),
+            ),
         )
-
-    def metrics(self, graph: Adjacency, times_recommended: Int32s) -> dict[str, float]:
-        """`times_recommended` has a count for each present user."""
-        if not len(self.group):
-            raise missing_groups()
-        is_minority = self.group[graph.present] == self.minority
-        degree_share = self.minority_degree / int(graph.in_degree.sum())
-        exposure = times_recommended[is_minority].sum() / max(times_recommended.sum(), 1)
-        return {
-            "homophily": self.n_inside / graph.n_edges,
-            "degree-gap": float(self.gap_slope * (is_minority.mean() - degree_share)),
-            "exposure-share": float(exposure),
-        }
 
 
 def low_degree(graph: Adjacency) -> Bools:
-    """Who has at most the median in-degree."""
+    """Who has at most the median in-degree. That is the minority under `groups="degree"`."""
     return graph.in_degree <= np.median(graph.in_degree[graph.present])
 
 
@@ -79,14 +68,32 @@ def is_minority(groups: Groups, user: int) -> bool:
 
 
 @inline
-def count_groups(groups: Groups, graph: Adjacency, user: int, contact: int) -> tuple[float, float]:
-    """Count an edge about to be added. Returns the changes of homophily and degree-gap."""
-    if not len(groups.group):
-        return 0.0, 0.0
-    inside, arcs = int(groups.group[user] == groups.group[contact]), 1 if graph.directed else 2
-    gained = int(is_minority(groups, contact)) + (arcs - 1) * is_minority(groups, user)
-    homophily = -complement_change(groups.n_inside, graph.n_edges, inside, 1)
-    gap = complement_change(groups.minority_degree, arcs * graph.n_edges, gained, arcs)
-    groups.n_inside += inside
-    groups.minority_degree += gained
-    return homophily, groups.gap_slope * gap
+def count_groups(groups: Groups, graph: Adjacency, user: int, contact: int) -> None:
+    """Count a new edge."""
+    if len(groups.group):
+        is_mutual = not graph.directed
+        groups.inside.numerator += groups.group[user] == groups.group[contact]
+        groups.inside.denominator += 1
+        groups.gap.numerator += is_minority(groups, contact) + is_mutual * is_minority(groups, user)
+        groups.gap.denominator += 1 + is_mutual
+
+
+@metric(
+    "homophily",
+    "The share of edges inside a group. Lower is more mixed.",
+    reads=Reads.TRACKED,
+    needs_groups=True,
+)
+def homophily(tracked: Tracked) -> Ratio:
+    return tracked.groups.inside
+
+
+@metric(
+    "degree-gap",
+    "How far the minority's in-degree lags the others'. Nearer 0 is more equal.",
+    reads=Reads.TRACKED,
+    needs_groups=True,
+)
+def degree_gap(tracked: Tracked) -> Ratio:
+    """The others' mean in-degree minus the minority's, over everyone's."""
+    return tracked.groups.gap

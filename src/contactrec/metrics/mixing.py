@@ -4,7 +4,9 @@ import numpy as np
 
 from contactrec.compiled import Int32s, Struct, inline, kernel
 from contactrec.graph.adjacency import OUT, Adjacency, neighbours
-from contactrec.metrics.gini import NOBODY, Gini, change_if_raised, raise_counts
+from contactrec.metrics.declaring import Reads, Tracked, metric
+from contactrec.metrics.gini import NOBODY, Gini, change_if_raised, raise_count
+from contactrec.metrics.ratio import Ratio
 
 
 class Mixing(Struct):
@@ -29,17 +31,21 @@ class Mixing(Struct):
             gini=Gini.of(counts[:1]),
         )
         _count_all(mixing, graph)
+        mixing.gini = Gini.of(counts)
         mixing.make_room()
         return mixing
 
     def make_room(self) -> None:
         if is_full(self):
-            self.gini = Gini.of(self.counts, ceiling=int(self.counts.sum()) * 5 // 4 + 2)
+            gini = self.gini
+            gini.above = np.pad(
+                gini.above, (0, gini.ratio.denominator * 5 // 4 + 8 - len(gini.above))
+            )
 
 
 @inline
 def is_full(mixing: Mixing) -> bool:
-    return mixing.gini.total + 1 >= len(mixing.gini.above)
+    return mixing.gini.ratio.denominator + 1 >= len(mixing.gini.above)
 
 
 @inline
@@ -48,11 +54,20 @@ def cegc_change(mixing: Mixing, user: int, contact: int) -> float:
 
 
 @inline
-def count_mixing(mixing: Mixing, user: int, contact: int) -> float:
-    """Count a new edge. Returns the change of cegc."""
+def count_mixing(mixing: Mixing, user: int, contact: int) -> None:
+    """Count a new edge."""
     cell = _cell(mixing, user, contact)
+    raise_count(mixing.gini, mixing.counts[cell])
     mixing.counts[cell] += 1
-    return raise_counts(mixing.gini, mixing.counts[cell] - 1, NOBODY)
+
+
+@metric(
+    "cegc",
+    "How evenly edges are spread over pairs of communities. Higher is more mixed.",
+    reads=Reads.TRACKED,
+)
+def cegc(tracked: Tracked) -> Ratio:
+    return tracked.mixing.gini.ratio
 
 
 @inline

@@ -1,18 +1,57 @@
-"""DGC, CCC and CEGC are each one minus a ratio of two integers."""
+"""Every metric that is kept up to date edge by edge is a ratio of two integers."""
 
 import numpy as np
 
-from contactrec.compiled import inline
+from contactrec.compiled import Struct, inline
 
 
-def complement(numerator: int, denominator: int) -> float:
-    """1 - numerator / denominator, or 1 when there is nothing to divide by."""
-    return 1 - numerator / denominator if denominator else 1.0
+class Ratio(Struct):
+    """The value factor * (level - numerator / (divisor * denominator)).
+
+    The integers make the sign of a change exact. The `marked` ones are those from before the
+    current step.
+    """
+
+    numerator: int = 0
+    denominator: int = 0
+    divisor: int = 1
+    level: float = 1.0
+    factor: float = 1.0
+    marked_numerator: int = 0
+    marked_denominator: int = 0
+
+    def value(self) -> float:
+        """With nothing to divide by, the ratio counts as 0."""
+        below = self.divisor * self.denominator
+        return self.factor * (self.level - (self.numerator / below if below else 0)) or 0.0
+
+
+@inline
+def mark(ratio: Ratio) -> None:
+    ratio.marked_numerator, ratio.marked_denominator = ratio.numerator, ratio.denominator
+
+
+@inline
+def change_since_mark(ratio: Ratio) -> float:
+    numerator, denominator = ratio.marked_numerator, ratio.marked_denominator
+    more, more_below = ratio.numerator - numerator, ratio.denominator - denominator
+    return _scaled(ratio, complement_change(numerator, denominator, more, more_below))
+
+
+@inline
+def change_if_added(ratio: Ratio, more: int, more_below: int) -> float:
+    """How the value would change if the numerator and the denominator grew by so much."""
+    return _scaled(ratio, complement_change(ratio.numerator, ratio.denominator, more, more_below))
+
+
+@inline
+def _scaled(ratio: Ratio, change: float) -> float:
+    return ratio.factor * change / ratio.divisor if ratio.divisor else 0.0
 
 
 @inline
 def complement_change(numerator: int, denominator: int, more: int, more_below: int) -> float:
-    """How `complement` changes when its two terms grow. The sign is exact."""
+    """How 1 - numerator / denominator changes when its two terms grow. The sign is exact."""
     if denominator == 0:
         return -more / more_below if more_below else 0.0
     cross = float(numerator) * more_below - float(more) * denominator

@@ -1,10 +1,14 @@
 """AEW, LTN and PGC: metrics of the recommendations rather than of the graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
-from contactrec.compiled import Int32s, inline
+from contactrec.compiled import Bools, Int32s, inline
 from contactrec.graph.adjacency import Adjacency
+from contactrec.metrics.declaring import Reads, metric
 from contactrec.metrics.gini import gini_complement
+
+_metric = partial(metric, reads=Reads.RECOMMENDATIONS)
 
 
 @dataclass(frozen=True)
@@ -16,24 +20,52 @@ class Recommendations:
         accepted: The number of accepted edges.
         weakness: Their summed weakness.
         novelty: Their summed novelty.
+        is_minority: A flag for each present user.
     """
 
     times_recommended: Int32s
     accepted: int
     weakness: float
     novelty: float
+    is_minority: Bools
 
     def __sub__(self, earlier: "Recommendations") -> "Recommendations":
-        return Recommendations(*(now - vars(earlier)[name] for name, now in vars(self).items()))
+        totals = ("times_recommended", "accepted", "weakness", "novelty")
+        return replace(self, **{name: vars(self)[name] - vars(earlier)[name] for name in totals})
 
     def metrics(self) -> dict[str, float]:
         """Before any acceptance, aew and ltn are 0; before any recommendation, pgc is 1."""
-        return {
-            "aew": self.weakness / max(self.accepted, 1),
-            "ltn": self.novelty / max(self.accepted, 1),
-            "pgc": gini_complement(self.times_recommended),
-            "precision": self.accepted / max(int(self.times_recommended.sum()), 1),
-        }
+        return {function.__name__: function(self) for function in (aew, ltn, pgc, precision)}
+
+
+@_metric("aew", "How few neighbours a new edge's ends shared. Higher is more bridging.")
+def aew(totals: Recommendations) -> float:
+    return totals.weakness / max(totals.accepted, 1)
+
+
+@_metric("ltn", "How little known the accepted contacts were. Higher is more novel.")
+def ltn(totals: Recommendations) -> float:
+    return totals.novelty / max(totals.accepted, 1)
+
+
+@_metric("pgc", "How evenly recommendations are spread over contacts. Higher is more equal.")
+def pgc(totals: Recommendations) -> float:
+    return gini_complement(totals.times_recommended)
+
+
+@_metric("precision", "The share of recommendations that were accepted. Higher is better.")
+def precision(totals: Recommendations) -> float:
+    return totals.accepted / max(int(totals.times_recommended.sum()), 1)
+
+
+@_metric(
+    "exposure-share",
+    "The minority's share of recommendations. Its share of users is parity.",
+    needs_groups=True,
+)
+def exposure_share(totals: Recommendations) -> float:
+    times = totals.times_recommended
+    return times[totals.is_minority].sum() / max(times.sum(), 1)
 
 
 @inline

@@ -75,9 +75,17 @@ def _timeline(
     """When each event happens, the sorted moments of first contacts, and what kind they are."""
     if events.time is not None:
         return events.time, events.time[events.first_contacts()], "by time of first contact"
-    pairs, pair_of_event = np.unique(events.pairs(ordered=reciprocal), return_inverse=True)
+    # If every edge is there both ways, one in the past would give away its reverse in the future.
+    is_ordered = reciprocal and not _is_all_mutual(events)
+    pairs, pair_of_event = np.unique(events.pairs(ordered=is_ordered), return_inverse=True)
     moments = np.random.default_rng(_RANDOM_SPLIT_SEED).permutation(len(pairs))
     return moments[pair_of_event], np.arange(len(pairs)), "at random"
+
+
+def _is_all_mutual(events: Events) -> bool:
+    return np.array_equal(
+        events.edges().pairs(), Events(events.target, events.source).edges().pairs()
+    )
 
 
 def _before(

@@ -1,1 +1,8 @@
-"""What an agent is shown: the shortlist's sources and the columns, a file per family."""
+"""What an agent is shown. Importing a family declares its columns and shortlist sources."""
+
+from contactrec.observations import activity, degrees, effects, neighbourhood, outcomes, similarity
+from contactrec.observations.columns import COLUMNS, column, user_column
+from contactrec.observations.sources import SOURCES, source
+
+__all__ = ["COLUMNS", "SOURCES", "column", "source", "user_column"]
+_FAMILIES = (activity, degrees, effects, neighbourhood, outcomes, similarity)

@@ -1,30 +1,47 @@
-"""The current value of any metric, by name."""
+"""The current value of any metric, and the two metrics that read the future."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from contactrec._utils.arguments import check_names
-from contactrec.metrics.distances import distance_metrics
-from contactrec.metrics.groups import GROUP_METRICS
-from contactrec.metrics.names import ALL_METRICS, DISTANCES, OF_RECOMMENDATIONS
+from contactrec.graph import Graph
+from contactrec.metrics import METRICS, Reads, metric
+from contactrec.metrics.groups import missing_groups
 from contactrec.simulation.step import Simulation
 
 
-def measure(simulation: Simulation, names: Sequence[str]) -> dict[str, float]:
-    """Only the families that `names` touch are worked out."""
-    check_names("metric", names, ALL_METRICS)
-    state, replay, wanted = simulation.state, simulation.replay, set(names)
-    values = state.tracked.metrics()
-    values["recall"] = replay.n_found / max(replay.n_edges, 1)
-    if wanted & {*DISTANCES}:
-        values |= distance_metrics(state.graph)
-    if wanted & {*OF_RECOMMENDATIONS, *GROUP_METRICS}:
-        totals = state.feedback.totals(state.graph.present)
-        values |= totals.metrics()
-        if wanted & {*GROUP_METRICS}:
-            values |= state.tracked.groups.metrics(state.graph, totals.times_recommended)
-    if "shortlist-recall" in wanted:
-        has_shortlist = len(simulation.shortlist.contacts) > 0
-        values["shortlist-recall"] = (
-            replay.offered_share(state.graph.directed) if has_shortlist else 1.0
-        )
-    return {name: values[name] for name in names}
+def measure(simulation: Simulation, graph: Graph, names: Sequence[str]) -> dict[str, float]:
+    """Whatever several of the metrics need is worked out once."""
+    subjects: dict[Reads, Any] = {
+        Reads.GRAPH: graph,
+        Reads.TRACKED: simulation.state.tracked,
+        Reads.FUTURE: simulation,
+    }
+
+    chosen = METRICS.choose(names)
+    if graph.group is None and any(one.needs_groups for one in chosen):
+        raise missing_groups()
+    prepared = {}
+    for reads, through in {(one.reads, one.through) for one in chosen}:
+        subject = subjects.get(reads) or simulation.state.recommendations()
+        prepared[reads, through] = through(subject) if through else subject
+    return {one.name: one.finish(prepared[one.reads, one.through]) for one in chosen}
+
+
+@metric(
+    "recall",
+    "The share of the real future edges that were found. Higher is better.",
+    reads=Reads.FUTURE,
+)
+def recall(simulation: Simulation) -> float:
+    return simulation.replay.n_found / max(simulation.replay.n_edges, 1)
+
+
+@metric(
+    "shortlist-recall",
+    "The share of the real future edges that were on offer. Higher is better.",
+    reads=Reads.FUTURE,
+)
+def shortlist_recall(simulation: Simulation) -> float:
+    if not len(simulation.observer.shortlist.contacts):
+        return 1.0
+    return simulation.replay.offered_share(simulation.state.graph.directed)

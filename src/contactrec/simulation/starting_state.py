@@ -1,9 +1,8 @@
 """The state that episodes start from, worked out once for each network and split."""
 
 import logging
+from collections.abc import Collection
 from weakref import WeakKeyDictionary
-
-import numpy as np
 
 from contactrec.dynamics.acceptance.replay import Replay
 from contactrec.graph.adjacency import Adjacency
@@ -13,10 +12,10 @@ from contactrec.metrics.clustering import Paths
 from contactrec.metrics.degrees import Degrees
 from contactrec.metrics.groups import Groups
 from contactrec.metrics.mixing import Mixing
-from contactrec.metrics.tracked import CHANGES, TrackedMetrics
+from contactrec.metrics.tracked import TrackedMetrics
 from contactrec.network import Network, split_network
 from contactrec.state.feedback import Feedback
-from contactrec.state.signals import Detail, Signals
+from contactrec.state.signals import StartingSignals
 from contactrec.state.state import State
 from contactrec.state.turns import Turn
 
@@ -33,33 +32,34 @@ class StartingState:
         self.replay = Replay.of(cut.future, network.n_users, network.directed)
         self._degrees, self._paths = Degrees.of(self.graph), Paths.of(self.graph)
         self._detected: Mixing | None = None
-        self._signals: dict[Detail, Signals] = {}
+        self._signals = StartingSignals(cut, self.graph)
 
-    def tracked(
-        self, network: Network, communities: Labelling | None, groups: Labelling | None
-    ) -> TrackedMetrics:
+    def state(
+        self,
+        network: Network,
+        communities: Labelling | None,
+        groups: Labelling | None,
+        rounds: int,
+        used: Collection[str],
+    ) -> State:
+        """`used` names the optional signals that the env's layout needs."""
         mixing = self._detected if communities is None else None
         if mixing is None:
             mixing = Mixing.of(self.graph, assign_communities(network, self.split, communities))
         if communities is None:
             self._detected = mixing
-        return TrackedMetrics(
-            degrees=self._degrees,
-            paths=self._paths,
-            mixing=mixing,
-            groups=Groups.of(network, self.graph, groups),
-            changes=np.zeros(len(CHANGES)),
-        )
-
-    def state(self, tracked: TrackedMetrics, rounds: int, detail: Detail) -> State:
-        if detail not in self._signals:
-            self._signals[detail] = Signals.of(self.split, self.graph, detail)
         return State(
             graph=self.graph,
-            tracked=tracked,
+            tracked=TrackedMetrics(
+                degrees=self._degrees,
+                paths=self._paths,
+                mixing=mixing,
+                groups=Groups.of(network, self.graph, groups),
+            ),
             turn=Turn.first(self.graph, rounds, self.reciprocal),
             feedback=Feedback.for_users(len(self.graph.in_degree)),
-            signals=self._signals[detail],
+            signals=self._signals.including(used),
+            n_start_edges=self.graph.n_edges,
         )
 
 

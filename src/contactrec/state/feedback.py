@@ -4,6 +4,7 @@ import numpy as np
 
 from contactrec.compiled import Indices, Int32s, Struct, inline
 from contactrec.compiled.lists import Lists, append
+from contactrec.metrics.groups import Groups
 from contactrec.metrics.recommendations import Recommendations
 from contactrec.metrics.tracked import TrackedMetrics
 
@@ -32,10 +33,15 @@ class Feedback(Struct):
             accepted=Lists.with_sizes(counts[5]),
         )
 
-    def totals(self, present: Indices) -> Recommendations:
+    def totals(self, present: Indices, groups: Groups) -> Recommendations:
         times_recommended = (self.contact_hits + self.contact_misses)[present]
         accepted = int(self.contact_hits.sum())
-        return Recommendations(times_recommended, accepted, self.weakness, self.novelty)
+        is_minority = np.zeros(len(present), bool)
+        if len(groups.group):
+            is_minority = groups.group[present] == groups.minority
+        return Recommendations(
+            times_recommended, accepted, self.weakness, self.novelty, is_minority
+        )
 
 
 @inline

@@ -1,40 +1,32 @@
-"""What shortlists and features know of the current user, worked out once a step."""
+"""What shortlists and columns know beyond the graph: the past's ties, trends, and scratch space."""
 
 import math
-from enum import Enum
+from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Float32Table, Floats, Struct, frozen, inline, kernel
-from contactrec.compiled.lists import items
+from contactrec.compiled import Float32Table, Floats, Struct, frozen, inline
 from contactrec.compiled.ranking import Ranking, rerank
-from contactrec.compiled.tally import Tally, add, clear
-from contactrec.graph.adjacency import UND, Adjacency, degree
-from contactrec.graph.affinity import LASTING, RECENT, Weighted, add_row, faded, row
-from contactrec.graph.scores import TwoHop, explore
+from contactrec.compiled.tally import Tally
+from contactrec.graph.adjacency import Adjacency
+from contactrec.graph.affinity import LASTING, RECENT, Weighted, faded
+from contactrec.graph.scores import TwoHop
 from contactrec.network import Split
 from contactrec.network.events import Events
-from contactrec.state.feedback import Feedback
-from contactrec.state.turns import Turn
 
 # The columns of `Signals.profile`, each scaled so that the mean user has 1.
 SENT, RECEIVED, NEW_CONTACTS, NEW_FOLLOWERS = range(4)
 TREND_HALF_LIFE = 4.0  # rounds
-_MEMORY = 16  # how many of a user's recommendations count as "lately"
-
-
-class Detail(Enum):
-    """Which signals an env reads: none without a shortlist, and the extended ones on demand."""
-
-    NONE, BASIC, EXTENDED = range(3)
 
 
 class Scores(Struct):
     """The current user's scores for contacts. Scratch space: envs on one thread may share it.
 
     Attributes:
+        two_hop: The sums behind the neighbourhood scores.
         attention: How much each follower has contacted the user.
         taste: How much users similar to the user have contacted each, on average.
         strong_ties: Whom the user's close contacts have contacted.
@@ -42,6 +34,9 @@ class Scores(Struct):
         similarity: Who is similar to the user.
         like_hits: Who is similar to the contacts that the user has lately accepted.
         like_tries: Who is similar to all that the user has lately been recommended.
+        out_overlaps: For each listed contact, of those they follow, how many the user follows
+            and how many follow the user.
+        likeness: The same for the users similar to each listed contact, as weighted shares.
     """
 
     two_hop: TwoHop
@@ -52,17 +47,18 @@ class Scores(Struct):
     similarity: Tally
     like_hits: Tally
     like_tries: Tally
+    out_overlaps: Float32Table
+    likeness: Float32Table
 
     @classmethod
-    def of(cls, n_users: int, detail: Detail) -> "Scores":
-        n_basic, n_extended = (
-            n_users * (detail != Detail.NONE),
-            n_users * (detail == Detail.EXTENDED),
-        )
-        names = ("taste", "strong_ties", "peer_hits", "similarity", "like_hits", "like_tries")
-        extended = {name: Tally.for_items(n_extended) for name in names}
+    def of(cls, n_users: int, used: Collection[str]) -> "Scores":
+        """Only the `used` fields get any room."""
+        makers: dict[Any, Any] = {TwoHop: TwoHop.for_users, Tally: Tally.for_items}
         return cls(
-            two_hop=TwoHop.for_users(n_basic), attention=Tally.for_items(n_basic), **extended
+            **{
+                name: makers.get(hint, _pair_for_each)(n_users * (name in used))
+                for name, hint in cls.__annotations__.items()
+            }
         )
 
 
@@ -72,7 +68,11 @@ class Signals(Struct):
     Attributes:
         profile: Each user's recent activity before the episode.
         heat: The base 2 logarithm of each user's recent new followers, as of clock 0.
-        extended: Whether to work out the scores from `taste` on, which double a step's cost.
+        popular: The users by in-degree.
+        trending: The users by heat.
+        received: Who contacted each user before the episode, and how much.
+        sent: Whom each user contacted.
+        similar: The users whose neighbourhoods were most like each user's at the start.
     """
 
     scores: Scores
@@ -81,67 +81,56 @@ class Signals(Struct):
     popular: Ranking
     trending: Ranking
     received: Weighted
-    extended: bool
     sent: Weighted
     similar: Weighted
 
-    @classmethod
-    def of(cls, split: Split, graph: Adjacency, detail: Detail) -> "Signals":
-        """Prepare the signals, leaving out the costly tables that nothing will read."""
-        n_users, past = len(graph.in_degree), split.past
-        basic, extended = detail != Detail.NONE, detail == Detail.EXTENDED
-        profile = _profile(split, n_users, graph.directed)
-        heat = np.log2(profile[:, NEW_FOLLOWERS].astype(np.float64) + 1e-3)
-        received = sent = similar = Weighted.empty(n_users)
-        if basic:
-            amounts, source, target = faded(past, LASTING), past.source, past.target
-            if not graph.directed:
-                amounts = np.tile(amounts, 2)
-                source, target = np.append(source, target), np.append(target, source)
-            received = Weighted.of_ties(Events(target, source), amounts, n_users)
-            if extended:
-                sent = Weighted.of_ties(Events(source, target), amounts, n_users)
-                similar = Weighted.of_similar_users(graph)
-        return cls(
-            scores=Scores.of(n_users, detail),
-            profile=frozen(profile),
-            heat=heat,
-            popular=Ranking.of(graph.present, graph.in_degree),
-            trending=Ranking.of(graph.present, np.floor(4 * heat)),
-            received=received,
-            extended=extended,
-            sent=sent,
-            similar=similar,
+
+class StartingSignals:
+    """Works out each costly table once, and only if some env reads it."""
+
+    def __init__(self, split: Split, graph: Adjacency) -> None:
+        self._past, self._graph, self._n_users = split.past, graph, len(graph.in_degree)
+        self._profile = frozen(_profile(split, self._n_users, graph.directed))
+        self._heat = np.log2(self._profile[:, NEW_FOLLOWERS].astype(np.float64) + 1e-3)
+        self._popular = Ranking.of(graph.present, graph.in_degree)
+        self._trending = Ranking.of(graph.present, np.floor(4 * self._heat))
+
+    def including(self, used: Collection[str]) -> Signals:
+        """The signals, with the tables and the scores that `used` names."""
+        empty = Weighted.empty(self._n_users)
+        return Signals(
+            scores=Scores.of(self._n_users, used),
+            profile=self._profile,
+            heat=self._heat,
+            popular=self._popular,
+            trending=self._trending,
+            received=self._received if "received" in used else empty,
+            sent=self._sent if "sent" in used else empty,
+            similar=self._similar if "similar" in used else empty,
         )
 
+    @cached_property
+    def _received(self) -> Weighted:
+        return self._ties(self._past.target, self._past.source)
 
-@kernel
-def gather(signals: Signals, graph: Adjacency, feedback: Feedback, turn: Turn) -> None:
-    """Work out the scores for the current user."""
-    scores, user = signals.scores, turn.user
-    explore(scores.two_hop, graph, user)
-    clear(scores.attention)
-    add_row(scores.attention, signals.received, user, 1.0)
-    if not signals.extended:
-        return
-    for tally in (scores.taste, scores.strong_ties, scores.peer_hits, scores.similarity):
-        clear(tally)
-    add_row(scores.similarity, signals.similar, user, 1.0)
-    peers, weights = row(signals.similar, user)
-    total = weights.sum()
-    for place, peer in enumerate(peers):
-        add_row(scores.taste, signals.sent, peer, weights[place] / total)
-        _add_hits(scores.peer_hits, feedback, peer, weights[place])
-    for ties in (signals.sent, signals.received):
-        peers, weights = row(ties, user)
-        for place, peer in enumerate(peers):
-            weight = weights[place] / math.sqrt(degree(graph, peer, UND))
-            add_row(scores.strong_ties, signals.sent, peer, weight)
-            _add_hits(scores.peer_hits, feedback, peer, weight / 4)
-    for tally, history in ((scores.like_hits, feedback.accepted), (scores.like_tries, turn.tried)):
-        clear(tally)
-        for contact in items(history, user)[-_MEMORY:]:
-            add_row(tally, signals.similar, contact, 1.0)
+    @cached_property
+    def _sent(self) -> Weighted:
+        return (
+            self._ties(self._past.source, self._past.target)
+            if self._graph.directed
+            else self._received
+        )
+
+    @cached_property
+    def _similar(self) -> Weighted:
+        return Weighted.of_similar_users(self._graph)
+
+    def _ties(self, owners: NDArray[Any], others: NDArray[Any]) -> Weighted:
+        amounts = faded(self._past, LASTING)
+        if not self._graph.directed:
+            amounts = np.tile(amounts, 2)
+            owners, others = np.append(owners, others), np.append(others, owners)
+        return Weighted.of_ties(Events(owners, others), amounts, self._n_users)
 
 
 @inline
@@ -159,10 +148,8 @@ def trend(signals: Signals, contact: int, clock: float) -> float:
     return float(np.exp2(signals.heat[contact] - clock / TREND_HALF_LIFE))
 
 
-@inline
-def _add_hits(tally: Tally, feedback: Feedback, peer: int, weight: float) -> None:
-    for contact in items(feedback.accepted, peer):
-        tally.size = add(tally.values, tally.items, tally.size, contact, np.float32(weight))
+def _pair_for_each(n_users: int) -> Float32Table:
+    return np.zeros((n_users, 2), np.float32)
 
 
 def _profile(split: Split, n_users: int, directed: bool) -> Float32Table:

@@ -1,9 +1,10 @@
 """The state of an episode, as far as a recommender may know it."""
 
-from contactrec.compiled import Struct, inline, kernel
+from contactrec.compiled import Struct, inline
 from contactrec.compiled.lists import is_crowded
 from contactrec.graph.adjacency import IN, Adjacency, add_edge
 from contactrec.metrics.mixing import is_full
+from contactrec.metrics.recommendations import Recommendations
 from contactrec.metrics.tracked import TrackedMetrics, count_edge
 from contactrec.state.feedback import Feedback
 from contactrec.state.signals import Signals, note_new_follower
@@ -18,6 +19,10 @@ class State(Struct):
     turn: Turn
     feedback: Feedback
     signals: Signals
+    n_start_edges: int
+
+    def recommendations(self) -> Recommendations:
+        return self.feedback.totals(self.graph.present, self.tracked.groups)
 
     def make_room(self) -> None:
         for part in (
@@ -40,7 +45,7 @@ def needs_room(state: State) -> bool:
     )
 
 
-@kernel
+@inline
 def connect(state: State, contact: int) -> None:
     """Add the edge from the current user to `contact`, and update all that depends on it."""
     graph, turn, user = state.graph, state.turn, state.turn.user

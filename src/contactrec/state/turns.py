@@ -57,7 +57,7 @@ class Turn(Struct):
         )
 
 
-@kernel
+@inline
 def next_turn(turn: Turn, graph: Adjacency) -> bool:
     """Move to the next user who has someone left. False if the episode is over instead."""
     n_targets = len(turn.order)
@@ -86,7 +86,7 @@ def focus(turn: Turn, graph: Adjacency, user: int) -> None:
     turn.n_allowed = len(graph.present) - _set_barred(turn, graph, False)
 
 
-@kernel
+@inline
 def random_allowed(turn: Turn, graph: Adjacency, random: Random) -> int:
     """A uniform choice among the allowed contacts, of whom there must be one."""
     return random_among(turn, graph.present, random)

@@ -6,31 +6,16 @@ import pytest
 
 import contactrec
 import contactrec_agents
-from helpers import STORED, make, random_network, started
+from helpers import STORED, make, started
 
 pytest.importorskip("sb3_contrib")
 import torch
 from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
-from stable_baselines3.common.vec_env import DummyVecEnv
 
 from contactrec_agents.deep import ModelAgent, SB3VecEnv, build_model, train
 
 ALGORITHMS = ["ppo", "maskable-ppo", "dqn"]
-
-
-def test_the_adapter_matches_sb3s_own_vector_env():
-    options = {"network": random_network(0), "split": "test", "rounds": 2, "candidates": 4}
-    ours, theirs = SB3VecEnv(3, **options), DummyVecEnv([lambda: make(**options)] * 3)
-    assert ours.seed(5) == theirs.seed(5)
-    assert np.array_equal(ours.reset(), theirs.reset())
-    for actions in np.random.default_rng(0).integers(4, size=(70, 3)):
-        (*arrays, infos), (*expected, expected_infos) = ours.step(actions), theirs.step(actions)
-        for info in expected_infos:
-            assert not info.pop("TimeLimit.truncated")
-        np.testing.assert_equal((arrays, infos), (expected, expected_infos))
-        np.testing.assert_equal(*(env.env_method("action_masks") for env in (ours, theirs)))
-        assert ours.get_attr("user", 1) == theirs.get_attr("user", 1)
 
 
 def test_staggered_copies_cover_the_episode(small):

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import contactrec
 from contactrec.cli import app
-from contactrec_agents.base.layouts import rich_layout
+from contactrec_agents import rich_layout
 from helpers import make, play, random_network, started
 
 pytest.importorskip("sb3_contrib")

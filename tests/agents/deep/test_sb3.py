@@ -1,7 +1,7 @@
 import gymnasium as gym
 import pytest
 
-from contactrec.rewards.payoff import BUILT_IN_REWARDS
+from contactrec.rewards import REWARDS
 from helpers import make
 
 pytest.importorskip("sb3_contrib")
@@ -24,7 +24,7 @@ def assert_learns(algorithm, options, env):
 
 @pytest.mark.filterwarnings("ignore:.*unconventional shape")
 @pytest.mark.parametrize("candidates", [8, None])
-@pytest.mark.parametrize("reward", BUILT_IN_REWARDS)
+@pytest.mark.parametrize("reward", REWARDS)
 def test_sb3_accepts_the_env(small, reward, candidates):
     check_env(make(small, reward=reward, candidates=candidates, groups="minority"))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from contactrec._utils.arguments import check_index
 from contactrec._utils.regression import fit_logistic
-from contactrec.compiled import Bools, Floats, FloatTable, Int32s, kernel
+from contactrec.compiled import Bools, Floats, FloatTable, Indices, Int32s, kernel
 from contactrec.compiled.lists import contains
 from contactrec.dynamics.acceptance.replay import Replay, future_contacts
 from contactrec.graph import Graph
@@ -88,9 +88,8 @@ def examples(network: Network, split: Split, reciprocal: bool = True) -> Example
     strata = np.full(network.n_users, barred, np.int8)
     blocks = []
     for user in rng.permutation(np.flatnonzero(graph.links.size))[:_MOST_USERS].tolist():
-        explore(two_hop, graph, user)
         strata[graph.present] = far
-        strata[reached_contacts(two_hop)] = strata[neighbours(graph, user, IN)] = near
+        strata[_within_two_hops(two_hop, graph, user)] = strata[neighbours(graph, user, IN)] = near
         later = future_contacts(future, user)
         strata[later[strata[later] != barred]] = formed
         strata[user] = strata[neighbours(graph, user, OUT if reciprocal else UND)] = barred
@@ -102,6 +101,12 @@ def examples(network: Network, split: Split, reciprocal: bool = True) -> Example
             weight = len(members) / max(size, 1)
             blocks.append((terms, np.full(size, stratum == formed), np.full(size, weight)))
     return Examples(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+@kernel
+def _within_two_hops(two_hop: TwoHop, graph: Adjacency, user: int) -> Indices:
+    explore(two_hop, graph, user)
+    return reached_contacts(two_hop)
 
 
 @kernel

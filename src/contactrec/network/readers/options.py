@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from contactrec.arguments import check_names
+from contactrec._utils.arguments import check_names
 
 Columns = str | Sequence[str] | Mapping[str, str]
 

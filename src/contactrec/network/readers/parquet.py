@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from contactrec.extras import require
+from contactrec._utils.extras import require
 from contactrec.network import limits
 from contactrec.network.readers import frames
 from contactrec.network.readers.files import parsing

@@ -1,0 +1,81 @@
+"""How a reward gets a name: a compiled one by `reward`, a Python one by `register_reward`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from contactrec._utils.registry import Declaration, Registry
+from contactrec.compiled import Struct, inline
+from contactrec.compiled.kernels import Function, made_from
+from contactrec.rewards.step import RewardFunction, RewardLike
+from contactrec.state.state import State
+
+
+class Weight(Struct):
+    weight: float
+
+
+@dataclass(frozen=True, eq=False)
+class Reward(Declaration):
+    """A compiled reward: `function(state, user, contact)` pays for an edge just accepted.
+
+    Attributes:
+        per_start_edge: Whether to scale it by the starting number of edges. One edge moves a
+            metric by about 1 / edges, and a fixed scale makes the return telescope.
+        needs_groups: Whether it is about the env's `groups`.
+    """
+
+    registry: ClassVar[Registry["Reward"]] = Registry("reward")
+    per_start_edge: bool = False
+    needs_groups: bool = False
+
+    @cached_property
+    def kernel(self) -> Callable[..., float]:
+        pays = self.function
+
+        @made_from(pays)
+        def weighted(settings: Weight, state: State, user: int, contact: int) -> float:
+            return settings.weight * pays(state, user, contact)
+
+        return weighted
+
+
+REWARDS = Reward.registry
+PYTHON_REWARDS: dict[str, RewardFunction] = {}
+
+
+def reward(name: str, **details: bool) -> Callable[[Function], Function]:
+    """Declare a compiled reward. `details` are the attributes of `Reward`."""
+    return lambda function: Reward(name, inline(function), **details).function
+
+
+def register_reward(name: str, function: RewardFunction) -> None:
+    """Make `function` usable as `reward=name`, and in mixes, in this process."""
+    if name in REWARDS:
+        raise ValueError(f"{name!r} is a built-in reward; choose another name")
+    if not callable(function):
+        raise TypeError(f"a reward must be a function of a Step, not {function!r}")
+    PYTHON_REWARDS[name] = function
+
+
+def portable_reward(reward: RewardLike) -> RewardLike:
+    """`reward` with its registered names replaced by their functions."""
+    if not isinstance(reward, Mapping):
+        return PYTHON_REWARDS.get(reward, reward) if isinstance(reward, str) else reward
+    terms: dict[Any, float] = {}
+    for name, weight in reward.items():  # two names may stand for one function
+        term = portable_reward(name)
+        terms[term] = terms[term] + weight if term in terms else weight
+    return terms
+
+
+def reward_terms(reward: RewardLike) -> list[tuple[str | RewardFunction, float]]:
+    """Any reward as (name or function, weight) pairs."""
+    return list(reward.items()) if isinstance(reward, Mapping) else [(reward, 1.0)]
+
+
+def reward_label(reward: RewardLike) -> str:
+    if isinstance(reward, Mapping):
+        return " + ".join(f"{weight:g} {reward_label(term)}" for term, weight in reward.items())
+    return reward if isinstance(reward, str) else getattr(reward, "__name__", "custom")
