@@ -96,6 +96,19 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         n_episodes: How many episodes have begun.
         reward, acceptance, shortlist: This env's own copies of those arguments. The other
             arguments are attributes too. None of them can be assigned.
+
+    Examples:
+        >>> env = gym.make("ContactRec-v0", reward="dgc", candidates=8)
+        >>> observation, info = env.reset(seed=0)
+        >>> observation.shape
+        (8, 23)
+        >>> observation, reward, terminated, truncated, info = env.step(0)
+        >>> sorted(info)
+        ['accepted', 'contact', 'user']
+
+    References:
+        A. Amor Mourelle, "Evolución de redes sociales con recomendación interactiva de
+        contactos", master's thesis, UAM, 2020.
     """
 
     metadata = {"render_modes": ["rgb_array", "human", "ansi"], "render_fps": 4}  # noqa: RUF012

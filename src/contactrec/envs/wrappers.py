@@ -20,6 +20,12 @@ class GraphObservation(
     `NODE_FEATURES`. Degrees are log(1 + degree). "is-allowed" marks the nodes that an action
     can recommend, and "action" is that action, or -1. An undirected edge appears in both
     directions. Each edge's feature is 1 if it was added in this episode.
+
+    Examples:
+        >>> env = GraphObservation(gym.make("ContactRec-v0", split="test"))
+        >>> graph, info = env.reset(seed=0)
+        >>> graph.nodes.shape, graph.edge_links.shape
+        ((940, 6), (12000, 2))
     """
 
     def __init__(self, env: gym.Env[Observation, Any]) -> None:

@@ -24,6 +24,13 @@ class Graph:
         community: Each user's community, fixed at the start; -1 for absent users.
         group: Likewise each user's group, or None if the env has no `groups`.
         adjacency: The same graph for numba kernels.
+
+    Examples:
+        >>> import contactrec
+        >>> network = contactrec.Network.from_edges([("a", "b"), ("b", "c"), ("c", "b")])
+        >>> graph = contactrec.ContactRecEnv(network, split="latest").graph
+        >>> graph.labels[graph.predecessors(network.index("b"))].tolist()
+        ['a', 'c']
     """
 
     def __init__(

@@ -51,7 +51,16 @@ def reward(name: str, **details: bool) -> Callable[[Function], Function]:
 
 
 def register_reward(name: str, function: RewardFunction) -> None:
-    """Make `function` usable as `reward=name`, and in mixes, in this process."""
+    """Make `function` usable as `reward=name`, and in mixes, in this process.
+
+    Examples:
+        >>> import contactrec
+        >>> register_reward("effort", lambda step: -0.25)
+        >>> env = contactrec.ContactRecEnv(reward={"effort": 2})
+        >>> _ = env.reset(seed=0)
+        >>> env.step(0)[1]
+        -0.5
+    """
     if name in REWARDS:
         raise ValueError(f"{name!r} is a built-in reward; choose another name")
     if not callable(function):

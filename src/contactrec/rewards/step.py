@@ -18,6 +18,16 @@ class Step:
         contact: The index of the recommended user.
         accepted: Whether the edge joined the graph.
         graph: The graph after the step.
+
+    Examples:
+        >>> import contactrec
+        >>> def followers(step):
+        ...     return step.graph.in_degree[step.contact]
+        >>> network = contactrec.Network.from_edges([(0, 1)], future=[(1, 0)])
+        >>> env = contactrec.ContactRecEnv(network, split="test", reward=followers)
+        >>> _ = env.reset(seed=0)
+        >>> env.step(0)[1]  # 1 accepts 0, who then has one follower
+        1.0
     """
 
     user: int
@@ -43,6 +53,15 @@ def metric_reward(metric: MetricLike, *, scale: float | None = None) -> RewardFu
 
     It is 1 if the contact was accepted and the metric rose. With `scale`, it is the signed
     change times `scale` instead.
+
+    Examples:
+        >>> import contactrec
+        >>> per_edge = metric_reward(lambda graph: graph.n_edges, scale=10)
+        >>> network = contactrec.Network.from_edges([(0, 1)], future=[(1, 0)])
+        >>> env = contactrec.ContactRecEnv(network, split="test", reward=per_edge)
+        >>> _ = env.reset(seed=0)
+        >>> env.step(0)[1]
+        10.0
     """
     return partial(_metric_reward, metric, scale)
 

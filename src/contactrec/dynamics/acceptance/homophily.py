@@ -11,6 +11,14 @@ class Homophily:
     """Accepts with chance `same` inside the user's group, and `other` outside it.
 
     The groups are the env's `groups`, or its communities if it has none.
+
+    Examples:
+        >>> import contactrec
+        >>> model = Homophily(same=0.5, other=0.1)
+        >>> network = contactrec.Network.from_edges([(0, 1), (1, 2)], future=[])
+        >>> env = contactrec.ContactRecEnv(network, split="test", groups=["a", "a", "b"])
+        >>> model(env.graph, 1, 0), model(env.graph, 0, 2)
+        (0.5, 0.1)
     """
 
     same: float = 0.2
