@@ -39,7 +39,12 @@ NETWORKS: dict[str, Callable[[], Network]] = {
 
 
 def load_network(network: NetworkLike) -> Network:
-    """A built-in network by name, a `Network` as it is, or anything that `read_network` takes."""
+    """A built-in network by name, a `Network` as it is, or anything that `read_network` takes.
+
+    Examples:
+        >>> load_network("synthetic")
+        Network(1,000 users, 15,000 directed edges)
+    """
     if isinstance(network, Network):
         return network
     if isinstance(network, str) and network in NETWORKS:

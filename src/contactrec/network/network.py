@@ -34,6 +34,13 @@ class Network:
         declared: Which users exist from the start, whether or not they have an edge.
         attributes: Named arrays with a value per user.
         notes: What was read, assumed and dropped on the way here.
+
+    Examples:
+        >>> network = Network.from_edges([("ann", "bo"), ("bo", "cy")])
+        >>> network
+        Network(3 users, 2 directed edges)
+        >>> network.labels[network.events.target].tolist()
+        ['bo', 'cy']
     """
 
     labels: NDArray[Any]
@@ -52,21 +59,45 @@ class Network:
 
     @property
     def n_users(self) -> int:
+        """The number of users, including those who only appear in the future.
+
+        Examples:
+            >>> Network.from_edges([(1, 2)], future=[(2, 3)]).n_users
+            3
+        """
         return len(self.labels)
 
     @cached_property
     def n_edges(self) -> int:
-        """Distinct edges, past and future together."""
+        """Distinct edges, past and future together.
+
+        Examples:
+            >>> Network.from_edges([(1, 2), (1, 2)], future=[(2, 3)]).n_edges
+            2
+        """
         return len(self.events.edges()) + len(self.future or ())
 
     def index(self, label: Hashable) -> int:
-        """The index of the user whose own id is `label`."""
+        """The index of the user whose own id is `label`.
+
+        Examples:
+            >>> Network.from_edges([("ann", "bo")]).index("bo")
+            1
+        """
         if label not in self._indices:
             raise KeyError(f"no user has the id {label!r}; ids look like {self.labels.item(0)!r}")
         return self._indices[label]
 
     def attribute(self, name: str) -> NDArray[Any]:
-        """The values of a user attribute, by index."""
+        """The values of a user attribute, by index.
+
+        Examples:
+            >>> from contactrec import read_network
+            >>> import pandas as pd
+            >>> users = pd.DataFrame({"id": [2, 1], "team": ["red", "blue"]})
+            >>> read_network([(1, 2)], users=users).attribute("team").tolist()
+            ['blue', 'red']
+        """
         name = next((known for known in self.attributes if known.lower() == name.lower()), name)
         if name not in self.attributes:
             known = ", ".join(self.attributes) or "none"
@@ -74,7 +105,13 @@ class Network:
         return self.attributes[name]
 
     def digest(self) -> str:
-        """A SHA-256 hash of the contents, the same whatever file or order they came in."""
+        """A SHA-256 hash of the contents, the same whatever file or order they came in.
+
+        Examples:
+            >>> edges = [(1, 2), (2, 3)]
+            >>> Network.from_edges(edges).digest() == Network.from_edges(edges[::-1]).digest()
+            True
+        """
         attributes = {name: values.tolist() for name, values in sorted(self.attributes.items())}
         digest = hashlib.sha256(repr((self.directed, self.labels.tolist(), attributes)).encode())
         future = () if self.future is None else vars(self.future).values()
@@ -106,6 +143,10 @@ class Network:
             weights: A strength for each of `edges`. Those below zero are dropped.
             directed: False if each pair is a mutual tie.
             users: Ids of users who exist from the start, even without an edge.
+
+        Examples:
+            >>> Network.from_edges([(1, 2), (2, 1), (2, 3)], directed=False, users=[4])
+            Network(4 users, 2 undirected edges)
         """
         events = _as_events(edges, "edges")
         events = replace(
@@ -171,7 +212,12 @@ class Network:
         users: Iterable[Hashable] = (),
         notes: Iterable[str] = (),
     ) -> "Network":
-        """Build a network from events between users' own ids."""
+        """Build a network from events between users' own ids.
+
+        Examples:
+            >>> Network.from_events(Events(np.array([10, 20]), np.array([20, 30])))
+            Network(3 users, 2 directed edges)
+        """
         notes = list(notes)
         check_size(n_edges=len(events) + len(future or ()))
         past = _drop_non_contacts(events, notes)

@@ -38,6 +38,11 @@ def synthetic_network(
 
     Returns:
         A network with the attributes "community" (as planted) and "minority".
+
+    Examples:
+        >>> network = synthetic_network(100, 500, n_future=50)
+        >>> network, len(network.future)
+        (Network(100 users, 500 directed edges), 50)
     """
     n_edges = min(EDGES_PER_USER, n_users // 5) * n_users if n_edges is None else n_edges
     n_future = n_edges // 5 if n_future is None else n_future
