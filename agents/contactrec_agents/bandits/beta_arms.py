@@ -1,5 +1,8 @@
 """Find the largest of many Beta draws while making only a few, exact in distribution.
 
+An arm is the bandit literature's word for an option. Here it is a contact, with the distribution
+Beta(a, b) of its chance of being accepted.
+
 Only draws above a threshold t are likely to win. Each arm has a `chance`, a power of two no
 smaller than its probability of passing t. Arms are ranked by it, so geometric jumps visit each
 with just that chance, and rejection sampling turns a visit into a draw from the arm's tail with
@@ -25,13 +28,16 @@ from contactrec.toolkit.kernels import (
     uniform,
 )
 
-_WANTED = 10.0  # arms expected to pass; with none, at odds of about e^-10, a step draws them all
+_EXPECTED_PASSES = 10.0  # if no arm passes, at odds of about e^-10, a step draws them all
 _LEAST_CHANCE = 2.0**-24
 _RETUNE_COST = 8  # in draws per arm
 
 
 class BetaArms(Struct):
-    """`tails` bounds each arm's mass above `threshold`; `waste` counts avoidable draws."""
+    """Each contact's Beta(a, b) distribution, which is called its arm.
+
+    `tails` bounds each arm's mass above `threshold`; `waste` counts avoidable draws.
+    """
 
     a: Floats
     b: Floats
@@ -88,7 +94,7 @@ def largest_draw(arms: BetaArms, turn: Turn, random: Random) -> int:
                 if draw > best:
                     best, winner = draw, arm
         place = end
-    arms.waste += max(n_draws - 4 * _WANTED, 0) + len(order) * (winner < 0)
+    arms.waste += max(n_draws - 4 * _EXPECTED_PASSES, 0) + len(order) * (winner < 0)
     return winner if winner >= 0 else _largest_below_threshold(arms, turn, random)
 
 
@@ -106,7 +112,7 @@ def _largest_below_threshold(arms: BetaArms, turn: Turn, random: Random) -> int:
 
 
 def retune(arms: BetaArms, turn: Turn) -> None:
-    """Choose the threshold that about `_WANTED` of the arms allowed now would pass."""
+    """Choose the threshold that about `_EXPECTED_PASSES` of the arms allowed now would pass."""
     members = arms.by_chance.order
     chances = np.zeros(len(arms.a))
     _fit_threshold(arms, members[turn.allowed[members]], chances)
@@ -122,9 +128,9 @@ def _fit_threshold(arms: BetaArms, allowed: Indices, chances: Floats) -> None:
         expected = 0.0
         for arm in allowed:
             expected += _tail_bound(arms, arm, threshold)
-            if expected >= _WANTED:
+            if expected >= _EXPECTED_PASSES:
                 break
-        low, high = (middle, high) if expected >= _WANTED else (low, middle)
+        low, high = (middle, high) if expected >= _EXPECTED_PASSES else (low, middle)
     arms.threshold = 1 / (1 + math.exp(-low))
     threshold = _with_logs(arms.threshold)
     for arm in arms.by_chance.order:

@@ -29,11 +29,19 @@ from contactrec_agents.base.scoring import ScoringAgent
 
 
 class KNNBandit(ScoringAgent):
-    """The arms are other users. Draw the most similar one, and recommend one of their hits.
+    """Draws the user most similar to the current one, and recommends one of their hits.
 
     The similarity of u and x is drawn from Beta(1 + c, b0 + n - c), where x has n hits and shares
     c with u. A user's hits are all whom they follow, so it starts warm and learns from
     acceptances, whatever the reward. Users with no hit on offer are passed over.
+
+    Examples:
+        >>> import networkx as nx
+        >>> KNNBandit().fit(nx.DiGraph([(0, 1), (2, 1), (2, 3)])).recommend(0, k=1)
+        [3]
+
+    References:
+        Sanz-Cruzado, Castells and López (2019).
     """
 
     def __init__(self, b0: float = 100.0) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from contactrec.toolkit import Float32s, Floats, FloatTable, Observation, Preferences, check_range
 from contactrec.toolkit.kernels import Struct, kernel
-from contactrec_agents.bandits.arms import finite_reward
+from contactrec_agents.bandits.contact_bandit import finite_reward
 from contactrec_agents.base.layouts import rich_layout
 from contactrec_agents.base.rows import RowAgent
 
@@ -39,7 +39,23 @@ class _LinearBandit(RowAgent):
 
 
 class LinUCB(_LinearBandit):
-    """The highest predicted reward plus alpha times its uncertainty (Li et al., 2010)."""
+    """Recommends the row with the highest predicted reward plus a bonus for uncertainty.
+
+    A row x scores w·x + alpha sqrt(x·Cx). Over the rows X recommended so far and their rewards r,
+    C is the inverse of X'X + ridge I, and w = CX'r.
+
+    Examples:
+        Before any reward, w is 0 and only the bonus is left.
+
+        >>> from contactrec import ContactRecEnv
+        >>> agent = LinUCB(alpha=0.5)
+        >>> agent.reset(ContactRecEnv(features=["adamic-adar"]), seed=0)
+        >>> agent.score_rows(np.array([[1.0], [0.5]])).tolist()
+        [0.5, 0.25]
+
+    References:
+        Li et al. (2010).
+    """
 
     def score_rows(self, rows: Observation) -> Floats:
         values = rows.astype(np.float64)
@@ -48,9 +64,26 @@ class LinUCB(_LinearBandit):
 
 
 class LinearThompson(_LinearBandit):
-    """The highest reward under weights drawn from the posterior (Agrawal and Goyal, 2013).
+    """Recommends the row with the highest reward under weights drawn from the posterior.
 
-    The mean is always current; the spread is refreshed every 64 updates.
+    The weights are drawn from Normal(w, alpha^2 C), with w and C as in `LinUCB`. The mean is
+    always current; the spread is refreshed every 64 updates.
+
+    Examples:
+        One reward of 1 for the row [x] gives w = x / (x^2 + 1).
+
+        >>> from contactrec import ContactRecEnv
+        >>> env, agent = ContactRecEnv(features=["adamic-adar"]), LinearThompson(alpha=0)
+        >>> rows, _ = env.reset(seed=0)
+        >>> agent.reset(env, seed=0)
+        >>> action = agent.act(rows)
+        >>> agent.update(env.user, env.candidates[action], reward=1.0)
+        >>> x = rows[action]
+        >>> np.allclose(agent.score_rows(np.ones((1, 1))), x / (x**2 + 1))
+        True
+
+    References:
+        Agrawal and Goyal (2013).
     """
 
     def forget(self) -> None:

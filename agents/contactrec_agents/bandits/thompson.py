@@ -1,17 +1,26 @@
-"""Thompson sampling, with an arm for each contact."""
+"""Thompson sampling, with a record of rewards for each contact."""
 
 import numpy as np
 
 from contactrec.toolkit import Floats, Int32s, check_range
 from contactrec.toolkit.kernels import Bound
-from contactrec_agents.bandits.arms import ContactBandit
 from contactrec_agents.bandits.beta_arms import BetaArms, draw_each, largest_draw, learn, retune
+from contactrec_agents.bandits.contact_bandit import ContactBandit
 
 
 class Thompson(ContactBandit):
     """The contact with the largest draw from Beta(a0 + hits, b0 + misses).
 
     A reward is clipped to [0, 1] and counts as that share of a hit, and the rest of a miss.
+
+    Examples:
+        >>> import networkx as nx
+        >>> agent = Thompson().fit(nx.path_graph(4))
+        >>> for _ in range(100):
+        ...     agent.update(user=0, contact=2, reward=0.0)
+        ...     agent.update(user=0, contact=3, reward=1.0)
+        >>> agent.recommend(0)
+        [3, 2]
     """
 
     def __init__(self, a0: float = 1.0, b0: float = 1.0) -> None:
@@ -32,6 +41,6 @@ class Thompson(ContactBandit):
         return draws
 
     def best_of_all(self, user: int) -> int:
-        while (arm := int(self._choose())) < 0:
+        while (contact := int(self._choose())) < 0:
             retune(self._arms, self.env_state.turn)
-        return arm
+        return contact

@@ -25,7 +25,7 @@ _SOURCES = {
 }
 
 
-def aims(reward: RewardLike) -> dict[str, float]:
+def metric_weights(reward: RewardLike) -> dict[str, float]:
     """The weight that `reward` gives to a rise in each metric that has a `raises-` column."""
     weights = dict.fromkeys(("dgc", "ccc", "cegc"), 0.0)
     for term, weight in reward_terms(reward):
@@ -35,7 +35,17 @@ def aims(reward: RewardLike) -> dict[str, float]:
 
 
 def rich_layout(reward: RewardLike = "acceptance") -> dict[str, Any]:
-    """49 columns, and a shortlist that leans towards edges that `reward` pays for."""
+    """The env's arguments for 49 columns and a shortlist that leans towards what `reward` pays.
+
+    Examples:
+        >>> layout = rich_layout("ccc")
+        >>> layout["candidates"], len(layout["features"]), layout["shortlist"]["raises-ccc"]
+        (32, 49, 32.0)
+    """
     n_terms = sum(weight != 0 for _, weight in reward_terms(reward))
-    aimed = {f"raises-{name}": 32 / n_terms for name, weight in aims(reward).items() if weight > 0}
+    aimed = {
+        f"raises-{name}": 32 / n_terms
+        for name, weight in metric_weights(reward).items()
+        if weight > 0
+    }
     return {"candidates": 32, "features": list(_FEATURES), "shortlist": _SOURCES | aimed}

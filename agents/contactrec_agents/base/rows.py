@@ -10,10 +10,19 @@ from contactrec_agents.base.scoring import ScoringAgent
 
 
 class RowAgent(ScoringAgent):
-    """Needs a shortlist. Subclasses define `score_rows`.
+    """An agent that scores the rows of a shortlist. Subclasses define `score_rows`.
 
     Attributes:
         env_options: The arguments of the env that suits the agent; `compare` builds that one.
+
+    Examples:
+        >>> import networkx as nx
+        >>> class FirstColumn(RowAgent):
+        ...     env_options = {"candidates": 2, "features": ["adamic-adar"]}
+        ...     def score_rows(self, rows):
+        ...         return rows[:, 0]
+        >>> FirstColumn().fit(nx.path_graph(4)).recommend(0, k=1)
+        [2]
     """
 
     env_options: dict[str, Any]

@@ -35,6 +35,14 @@ class ScoringAgent(ABC):
         rng: A seeded NumPy generator.
         kernel_rng: A seeded `Random`, for kernels.
         picks_one_of_all: Whether the env has neither a shortlist nor slates.
+
+    Examples:
+        >>> import networkx as nx
+        >>> class FewestFollowers(ScoringAgent):
+        ...     def scores(self, user, contacts):
+        ...         return -self.env.graph.in_degree[contacts]
+        >>> FewestFollowers().fit(nx.path_graph(4)).recommend(0)
+        [3, 2]
     """
 
     _episode = -1
@@ -53,7 +61,20 @@ class ScoringAgent(ABC):
         self.prepare()
 
     def fit(self, network: NetworkLike, seed: int | None = 0, **env_options: Any) -> Self:
-        """Get ready to `recommend` on a network, outside any episode."""
+        """Get ready to `recommend` on a network, outside any episode, and return the agent.
+
+        Args:
+            network: As for the env.
+            seed: For the agent's random choices.
+            env_options: The env's other arguments. Here `split` defaults to "latest", so the
+                agent sees all that is known of the network.
+
+        Examples:
+            >>> import networkx as nx
+            >>> from contactrec_agents import make
+            >>> make("mcn").fit(nx.path_graph(4)).env.graph.n_edges
+            3
+        """
         prepare_lists(self, network, seed, {"split": "latest"} | env_options)
         return self
 
@@ -90,9 +111,22 @@ class ScoringAgent(ABC):
 
     @abstractmethod
     def scores(self, user: int, contacts: Int32s) -> Floats:
-        """A score for each of `contacts`; higher is better."""
+        """A score for each of `contacts` as a recommendation to `user`; higher is better.
+
+        Users and contacts are given as indices. A score may be minus infinity, but not NaN.
+        """
 
     def act(self, observation: Observation) -> Any:
+        """The action that recommends the best contact on offer to the env's current user.
+
+        Examples:
+            >>> from contactrec_agents import make
+            >>> env, agent = ContactRecEnv(candidates=None), make("popularity")
+            >>> observation, _ = env.reset(seed=0)
+            >>> agent.reset(env, seed=0)
+            >>> agent.act(observation) in env.allowed_contacts(env.user)
+            True
+        """
         env = self.env
         if env.n_episodes != self._episode:
             self.follow_env()
@@ -105,21 +139,37 @@ class ScoringAgent(ABC):
         return contacts[places] if self.env.candidates is None else places
 
     def update(self, user: int, contact: int, reward: float) -> None:  # noqa: B027
-        """Learn from the outcome of a recommendation."""
+        """Learn that recommending `contact` to `user` paid `reward`. By default, do nothing."""
 
     def recommend(self, user: Hashable, k: int = 10) -> list[Any]:
-        """The `k` best allowed contacts for `user`, best first, all in the users' own ids."""
+        """The `k` best allowed contacts for `user`, best first, all in the users' own ids.
+
+        Examples:
+            >>> import networkx as nx
+            >>> from contactrec_agents import make
+            >>> graph = nx.path_graph(["ana", "ben", "cleo", "dev"])
+            >>> make("mcn").fit(graph).recommend("ana", k=1)
+            ['cleo']
+        """
         self.follow_env()
         network = self.env.network
         return list(network.labels[self.top(network.index(user), check_count("k", k))].tolist())
 
     def top(self, user: int, k: int) -> Int32s:
-        """`recommend`, in indices."""
+        """The `k` best contacts for `user`, as `recommend` gives them but all in indices."""
         contacts, scores = self.options_for(user)
         return contacts[top_k(checked_scores(self, scores, len(contacts)), k, self.rng)]
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
-        """The contacts that the agent would consider for any user, and their scores."""
+        """The contacts that the agent would consider for any user, and their scores.
+
+        Examples:
+            >>> import networkx as nx
+            >>> from contactrec_agents import make
+            >>> contacts, scores = make("mcn").fit(nx.path_graph(4)).options_for(0)
+            >>> contacts.tolist(), scores.tolist()
+            ([2, 3], [1.0, 0.0])
+        """
         contacts = self.env.allowed_contacts(user)
         return contacts, self._own_scores(user, contacts)
 

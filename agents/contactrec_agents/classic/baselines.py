@@ -9,7 +9,13 @@ from contactrec_agents.base.scoring import ScoringAgent
 
 
 class RandomAgent(ScoringAgent):
-    """Recommends any allowed contact, uniformly."""
+    """Recommends any allowed contact, uniformly.
+
+    Examples:
+        >>> import networkx as nx
+        >>> sorted(RandomAgent().fit(nx.path_graph(4)).recommend(0))
+        [2, 3]
+    """
 
     def prepare(self) -> None:
         self._choose = Bound(any_allowed, (self.env_state, self.kernel_rng))
@@ -22,7 +28,14 @@ class RandomAgent(ScoringAgent):
 
 
 class Popularity(ScoringAgent):
-    """Recommends the allowed contact with the most followers now."""
+    """Recommends the allowed contact with the most followers now.
+
+    Examples:
+        >>> import networkx as nx
+        >>> graph = nx.DiGraph([(0, 1), (1, 2), (1, 3), (2, 3)])
+        >>> Popularity().fit(graph).scores(0, [2, 3]).tolist()
+        [1.0, 2.0]
+    """
 
     def prepare(self) -> None:
         state = self.env_state

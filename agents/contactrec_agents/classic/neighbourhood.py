@@ -29,12 +29,15 @@ _LONG_EPISODE = 30  # rounds; in shorter ones the graph changes too fast for lis
 
 
 class NeighbourhoodAgent(ScoringAgent):
-    """If no allowed contact shares a neighbour with the user, a random one is taken.
+    """Scores a contact v by the neighbours w that it shares with the user u.
+
+    G(x) is the set of x's neighbours: its followers ("in"), those it follows ("out") or both
+    ("und"). If no allowed contact shares a neighbour with the user, a random one is taken.
 
     Args:
-        user_side: G(u): "in", "out" or "und", their union.
-        contact_side: G(v).
-        common_side: G(w).
+        user_side: Which neighbours make up G(u).
+        contact_side: Which make up G(v).
+        common_side: Which make up G(w).
         smoothing: Added to the size of G(w). RELISON uses 2.
     """
 
@@ -71,25 +74,74 @@ class NeighbourhoodAgent(ScoringAgent):
 
 
 class MostCommonNeighbours(NeighbourhoodAgent):
-    """|G(u) ∩ G(v)|."""
+    """Recommends the contact v who shares the most neighbours with the user u.
+
+    The score is |G(u) ∩ G(v)|. `NeighbourhoodAgent` defines G and the arguments.
+
+    Examples:
+        >>> import networkx as nx
+        >>> graph = nx.Graph([(0, 1), (0, 2), (1, 3), (2, 3), (2, 4)])
+        >>> MostCommonNeighbours().fit(graph).scores(0, [3, 4]).tolist()
+        [2.0, 1.0]
+    """
 
     kind = kinds.MCN
 
 
 class Jaccard(NeighbourhoodAgent):
-    """The size of G(u) ∩ G(v) over the size of their union."""
+    """Recommends the contact v whose neighbours overlap most with those of the user u.
+
+    The score is the size of G(u) ∩ G(v) over the size of their union. `NeighbourhoodAgent`
+    defines G and the arguments.
+
+    Examples:
+        >>> import networkx as nx
+        >>> graph = nx.Graph([(0, 1), (0, 2), (1, 3), (2, 3), (2, 4)])
+        >>> Jaccard().fit(graph).scores(0, [3, 4]).tolist()
+        [1.0, 0.5]
+
+    References:
+        D. Liben-Nowell and J. Kleinberg, "The Link Prediction Problem for Social Networks" (2004).
+    """
 
     kind = kinds.JACCARD
 
 
 class AdamicAdar(NeighbourhoodAgent):
-    """The sum of 1 / log |G(w)| over G(u) ∩ G(v), where a size below 2 counts as 2."""
+    """Counts shared neighbours, giving less weight to those who have many neighbours.
+
+    The score is the sum of 1 / ln |G(w)| over w in G(u) ∩ G(v), where a size below 2 counts as 2.
+    `NeighbourhoodAgent` defines G and the arguments.
+
+    Examples:
+        >>> import networkx as nx
+        >>> graph = nx.Graph([(0, 1), (0, 2), (1, 3), (2, 3), (2, 4)])
+        >>> AdamicAdar().fit(graph).scores(0, [3, 4]).round(2).tolist()  # 1/ln 2 + 1/ln 3, 1/ln 3
+        [2.35, 0.91]
+
+    References:
+        D. Liben-Nowell and J. Kleinberg, "The Link Prediction Problem for Social Networks" (2004).
+    """
 
     kind = kinds.ADAMIC_ADAR
 
 
 class ResourceAllocation(NeighbourhoodAgent):
-    """The sum of 1 / |G(w)| over G(u) ∩ G(v), divided by |G(u)|."""
+    """Recommends whoever gets the most of a unit that is split evenly at each of two hops.
+
+    The score is the sum of 1 / |G(w)| over w in G(u) ∩ G(v), divided by |G(u)|. NetworkX omits
+    that divisor, which changes no ranking. `NeighbourhoodAgent` defines G and the arguments.
+
+    Examples:
+        >>> import networkx as nx
+        >>> graph = nx.Graph([(0, 1), (0, 2), (1, 3), (2, 3), (2, 4)])
+        >>> ResourceAllocation().fit(graph).scores(0, [3, 4]).round(3).tolist()  # 5/12, 1/6
+        [0.417, 0.167]
+
+    References:
+        T. Zhou, L. Lu and Y.-C. Zhang, "Predicting missing links via local information",
+        Eur. Phys. J. B 71 (2009) 623.
+    """
 
     kind = kinds.RESOURCE_ALLOCATION
 
@@ -99,6 +151,15 @@ class BM25(NeighbourhoodAgent):
 
     Each w scores idf(w)(k + 1) / (k(1 - b + b |out(v)| / mean out-degree) + 1), where
     idf(w) = ln((n - |out(w)| + 0.5) / (|out(w)| + 0.5)) and n is the number of users.
+
+    Args:
+        b: How much a contact's out-degree counts against it, from 0 to 1.
+        k: The strength of that discount; at 0 there is none.
+
+    Examples:
+        >>> import networkx as nx
+        >>> BM25(b=0).fit(nx.path_graph(5)).scores(0, [2, 3]).round(3).tolist()  # ln(3.5 / 2.5)
+        [0.336, 0.0]
     """
 
     kind = kinds.BM25
@@ -113,7 +174,14 @@ class BM25(NeighbourhoodAgent):
 
 
 class FollowsBackFirst(AdamicAdar):
-    """The user's own followers before anyone else, and Adamic-Adar within each lot."""
+    """Recommends the user's own followers before anyone else, and ranks each lot by Adamic-Adar.
+
+    Examples:
+        >>> import networkx as nx
+        >>> graph = nx.DiGraph([(0, 1), (1, 2), (3, 0)])
+        >>> FollowsBackFirst().fit(graph).recommend(0)
+        [3, 2]
+    """
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         values = super().scores(user, contacts)

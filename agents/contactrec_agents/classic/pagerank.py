@@ -23,15 +23,25 @@ from contactrec_agents.base.scoring import ScoringAgent
 
 
 class PersonalisedPageRank(ScoringAgent):
-    """Where a random walk that keeps restarting from the user spends its time.
+    """Recommends where a random walk that keeps restarting from the user spends its time.
 
-    It is approximated by local pushes (Andersen, Chung and Lang, 2006), so the cost of a step
-    does not grow with the network.
+    The scores solve p = restart e + (1 - restart) p W, where e is 1 at the user and W holds the
+    chances of each step. They are approximated by local pushes, so the cost of a step does not
+    grow with the network.
 
     Args:
         restart: The chance of returning to the user at each step. Dead ends always return.
         tolerance: Mass is no longer passed on once each neighbour would get less than this.
         side: Which neighbours the walk moves to: "out", "in" or "und".
+
+    Examples:
+        >>> import networkx as nx
+        >>> agent = PersonalisedPageRank(restart=0.5).fit(nx.cycle_graph(3, nx.DiGraph))
+        >>> agent.scores(0, [0, 1, 2]).round(2).tolist()  # 4/7, 2/7, 1/7
+        [0.57, 0.29, 0.14]
+
+    References:
+        Andersen, Chung and Lang (2006), for the local pushes.
     """
 
     def __init__(self, restart: float = 0.3, tolerance: float = 1e-4, side: str = "out") -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from contactrec.toolkit import Floats, Observation, Preferences
-from contactrec_agents.base.layouts import aims, rich_layout
+from contactrec_agents.base.layouts import metric_weights, rich_layout
 from contactrec_agents.base.rows import RowAgent
 
 
@@ -12,6 +12,13 @@ class RaisesFirst(RowAgent):
 
     It reads the columns `raises-dgc`, `raises-ccc` and `raises-cegc`. If the reward names none
     of those metrics, it is Adamic-Adar on the shortlist.
+
+    Examples:
+        Only the edge from 0 to 2 closes a triangle.
+
+        >>> import networkx as nx
+        >>> RaisesFirst().fit(nx.path_graph(5), reward="ccc").recommend(0, k=1)
+        [2]
     """
 
     def __init__(self) -> None:
@@ -20,7 +27,9 @@ class RaisesFirst(RowAgent):
     def prepare(self) -> None:
         super().prepare()
         # Adamic-Adar's column is below 1, so it only breaks ties.
-        weights = {f"raises-{name}": np.sign(way) for name, way in aims(self.env.reward).items()}
+        weights = {
+            f"raises-{name}": np.sign(way) for name, way in metric_weights(self.env.reward).items()
+        }
         weights["adamic-adar"] = 1
         if missing := [name for name in weights if name not in self.env.features]:
             raise ValueError(f"raises-first reads {', '.join(missing)}; add that to features=")

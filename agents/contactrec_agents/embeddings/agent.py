@@ -27,6 +27,16 @@ class EmbeddingAgent(ScoringAgent):
         operator: How two vectors combine: "hadamard", "average", "l1" or "l2".
         refit_every: Learn again from the grown graph after this many rounds. By default, never.
         options: For `embed` and `random_walks`.
+
+    Examples:
+        >>> import networkx as nx
+        >>> graph = nx.disjoint_union(nx.complete_graph(6), nx.complete_graph(6))
+        >>> graph.remove_edge(0, 1)
+        >>> EmbeddingAgent(dimensions=8).fit(graph).recommend(0, k=1)
+        [1]
+
+    References:
+        `random_walks` lists the papers.
     """
 
     def __init__(

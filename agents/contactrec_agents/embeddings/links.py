@@ -28,7 +28,18 @@ _MOST_EXAMPLES = 200_000  # of each kind
 
 @dataclass(frozen=True)
 class LinkClassifier:
-    """Logistic regression on an elementwise operator of two users' vectors."""
+    """Logistic regression on an elementwise operator of two users' vectors.
+
+    The log-odds of an edge between users with vectors a and b are
+    weights · operator(a, b) + intercept.
+
+    Examples:
+        >>> import networkx as nx
+        >>> vectors = np.array([[1], [1], [-1], [-1]], np.float32)
+        >>> classifier = LinkClassifier.fit(nx.Graph([(0, 1), (2, 3)]), vectors)
+        >>> (classifier.logits(0)[1:] > 0).tolist()
+        [True, False, False]
+    """
 
     vectors: Float32Table
     operator: str

@@ -22,9 +22,29 @@ def embed(
     seed: int | None = 0,
     **walk_options: Any,
 ) -> Float32Table:
-    """A row for each user index; zeros for users without an edge.
+    """Learn a vector for each user, so that users who meet on random walks get similar ones.
 
-    `walk_options` go to `random_walks`. The same seed gives the same vectors.
+    Needs the extra `embeddings`.
+
+    Args:
+        graph: An env's graph, or any network.
+        dimensions: The length of each vector.
+        window: Users at most this many steps apart on a walk count as meeting.
+        negatives: How many random users each meeting is contrasted with.
+        epochs: The number of passes over the walks.
+        seed: The same seed gives the same vectors.
+        walk_options: For `random_walks`.
+
+    Returns:
+        A row for each user index; zeros for users without an edge.
+
+    Examples:
+        >>> import networkx as nx
+        >>> embed(nx.path_graph(5), dimensions=8).shape
+        (5, 8)
+
+    References:
+        Perozzi et al., "DeepWalk".
     """
     require("gensim", extra="embeddings")
     from gensim.models import Word2Vec

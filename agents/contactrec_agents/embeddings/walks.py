@@ -35,6 +35,14 @@ def random_walks(
         p: node2vec divides the weight of stepping back by this.
         q: And by this, the weight of stepping to a user not adjacent to the previous one.
         seed: The same seed gives the same walks, on any number of threads.
+
+    Examples:
+        >>> import networkx as nx
+        >>> sorted(random_walks(nx.path_graph(2), walks=1, length=4).tolist())
+        [[0, 1, 0, 1], [1, 0, 1, 0]]
+
+    References:
+        Perozzi et al., "DeepWalk"; Grover and Leskovec, "node2vec"; Jeong et al., "div2vec".
     """
     graph, rng = as_graph(graph), np.random.default_rng(seed)
     links = graph.adjacency.edges().both_ways()

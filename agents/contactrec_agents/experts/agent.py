@@ -14,6 +14,15 @@ class ExpertAuthority(ScoringAgent):
     """Recommends trusted users and experts by trust plus shared interests, and then at random.
 
     It takes the keyword arguments of `expert_model`, which it fits once, to the starting graph.
+
+    Examples:
+        >>> import networkx as nx
+        >>> ExpertAuthority(n_experts=1).fit(nx.star_graph(3)).model.experts.tolist()
+        [0]
+
+    References:
+        Ma, Wang, Zheng and Wang, "A microblog recommendation algorithm based on the authority of
+        community expert users".
     """
 
     def __init__(self, **options: Any) -> None:

@@ -22,7 +22,9 @@ logger = logging.getLogger("contactrec")
 
 @dataclass(frozen=True)
 class ExpertModel:
-    """All in user indices.
+    """Who trusts whom, who the experts are and what interests each user, all in user indices.
+
+    `expert_model` builds one.
 
     Attributes:
         trusted: The level of trust of each link that reaches its owner's threshold.
@@ -30,6 +32,11 @@ class ExpertModel:
         experts: The users with the most authority, best first: the paper's second set.
         interests: A unit TF-IDF row for each user.
         omitted: What the reduced form left out for want of data; empty in the full form.
+
+    Examples:
+        >>> import networkx as nx
+        >>> expert_model(nx.star_graph(3)).trust_community(1).tolist()
+        [0]
     """
 
     trusted: Matrix
@@ -84,6 +91,15 @@ def expert_model(
         theta: How fast posts decay, per day.
         n_experts: The size of the second set.
         min_comments: Posts with fewer comments add no authority.
+
+    Examples:
+        >>> import networkx as nx
+        >>> expert_model(nx.star_graph(3)).authority.tolist()
+        [1.0, 0.0, 0.0, 0.0]
+
+    References:
+        Ma, Wang, Zheng and Wang, "A microblog recommendation algorithm based on the authority of
+        community expert users".
     """
     if not callable(tokeniser):
         check_names("tokeniser", [tokeniser], TOKENISERS)

@@ -12,7 +12,12 @@ Tokeniser = Callable[[str], Iterable[str]]
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words and hashtags, for languages that put spaces between words."""
+    """Lower-case words and hashtags, for languages that put spaces between words.
+
+    Examples:
+        >>> words("Graphs, #Networks!")
+        ['graphs', '#networks']
+    """
     return re.findall(r"#?\w+", text.casefold())
 
 
@@ -21,7 +26,12 @@ def hashtags(text: str) -> list[str]:
 
 
 def chinese_words(text: str) -> list[str]:
-    """Words as jieba segments them. Needs the extra `chinese`."""
+    """Words as jieba segments them. Needs the extra `chinese`.
+
+    Examples:
+        >>> chinese_words("我喜欢音乐")
+        ['我', '喜欢', '音乐']
+    """
     require("jieba", extra="chinese")
     import jieba
 

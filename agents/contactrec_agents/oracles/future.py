@@ -12,6 +12,13 @@ class Oracle(ScoringAgent):
 
     Under replay that bounds the accepted edges, on the whole network or within a shortlist. It
     does not aim at any other reward.
+
+    Examples:
+        >>> import networkx as nx
+        >>> from contactrec import Network
+        >>> network = Network.from_networkx(nx.path_graph(4), future=nx.Graph([(0, 3)]))
+        >>> Oracle().fit(network, split="test").scores(0, [2, 3]).tolist()
+        [0.0, 1.0]
     """
 
     is_ceiling = True

@@ -134,7 +134,21 @@ class UserSideAgent(ScoringAgent):
 
 
 class Consul(UserSideAgent):
-    """Reads a few pages, depth first."""
+    """Builds a fair list from a few of the provider's pages, read depth first, as in `consul`.
+
+    `UserSideAgent` describes the arguments.
+
+    Examples:
+        Users 2 and 3 are in one group and user 4 in the other, which is owed a place.
+
+        >>> import networkx as nx
+        >>> agent = Consul("mcn", k=2).fit(nx.path_graph(5), groups=[0, 0, 0, 0, 1])
+        >>> sorted(agent.recommend(0, k=2))
+        [2, 4]
+
+    References:
+        Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
+    """
 
     def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
         page = partial(self._pages.page, is_shown=is_shown)
@@ -142,7 +156,21 @@ class Consul(UserSideAgent):
 
 
 class PrivateWalk(UserSideAgent):
-    """Walks the pages at random."""
+    """Builds a fair list by random walks over the provider's pages, as in `private_walk`.
+
+    `UserSideAgent` describes the arguments.
+
+    Examples:
+        Users 2 and 3 are in one group and user 4 in the other, which is owed a place.
+
+        >>> import networkx as nx
+        >>> agent = PrivateWalk("mcn", k=2).fit(nx.path_graph(5), groups=[0, 0, 0, 0, 1])
+        >>> sorted(agent.recommend(0, k=2))
+        [2, 4]
+
+    References:
+        Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
+    """
 
     def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
         page = cache(partial(self._pages.page, is_shown=is_shown))
@@ -150,14 +178,44 @@ class PrivateWalk(UserSideAgent):
 
 
 class PrivateRank(UserSideAgent):
-    """Reads every page, and ranks by personalised PageRank."""
+    """Builds a fair list by personalised PageRank on every page, as in `private_rank`.
+
+    `UserSideAgent` describes the arguments.
+
+    Examples:
+        Users 2 and 3 are in one group and user 4 in the other, which is owed a place.
+
+        >>> import networkx as nx
+        >>> agent = PrivateRank("mcn", k=2).fit(nx.path_graph(5), groups=[0, 0, 0, 0, 1])
+        >>> sorted(agent.recommend(0, k=2))
+        [2, 4]
+
+    References:
+        Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
+    """
 
     def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
         return private_rank(self._pages.table(is_shown), source, result, seed=self.rng)
 
 
 class FairOracle(UserSideAgent):
-    """Reads the provider's hidden scores, which no real user can. It never sees the future."""
+    """Builds a fair list from the provider's hidden scores, which no real user can read.
+
+    It never sees the future.
+
+    `UserSideAgent` describes the arguments.
+
+    Examples:
+        Users 2 and 3 are in one group and user 4 in the other, which is owed a place.
+
+        >>> import networkx as nx
+        >>> agent = FairOracle("mcn", k=2).fit(nx.path_graph(5), groups=[0, 0, 0, 0, 1])
+        >>> sorted(agent.recommend(0, k=2))
+        [2, 4]
+
+    References:
+        Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
+    """
 
     def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
         scores = np.full(len(is_shown), -np.inf)

@@ -22,6 +22,18 @@ def consul(
     """Search the pages depth first from `source`, and fill what is left at random.
 
     With no quota it gives back the source's page, and it never reads more than `page_limit`.
+
+    Examples:
+        User 0's page has nobody from group 1, so the search goes on to user 1's.
+
+        >>> pages = [[1, 2], [2, 3], [0, 1], [0, 1]]
+        >>> empty = FairList(groups=[0, 0, 0, 1], k=2, quota=1, excluded=[0])
+        >>> result = consul(pages.__getitem__, 0, empty)
+        >>> result.contacts, result.accesses
+        ([1, 3], 2)
+
+    References:
+        Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
     """
     stack, visited = [source], set()
     while stack and not result.is_full and result.accesses < page_limit:
@@ -40,7 +52,20 @@ def consul(
 def private_walk(
     provider: Provider, source: int, result: FairList, *, step_limit: int = 100, seed: Seed = 0
 ) -> FairList:
-    """For each place, walk from `source` until an admissible contact, or else pick at random."""
+    """For each place, walk from `source` until an admissible contact, or else pick at random.
+
+    A step goes to the entry at rank r of a page, from 1, with weight 1 / log2(r + 1). A walk gives
+    up after `step_limit` steps.
+
+    Examples:
+        >>> pages = [[1], [2], [3], [0]]
+        >>> empty = FairList(groups=[0, 0, 0, 1], k=2, quota=1, excluded=[0])
+        >>> private_walk(pages.__getitem__, 0, empty).contacts
+        [1, 3]
+
+    References:
+        Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
+    """
     rng = np.random.default_rng(seed)
     cumulative = list(accumulate(rank_weights(result.k).tolist()))
     while not result.is_full:
@@ -60,9 +85,19 @@ def private_walk(
 def private_rank(
     pages: ArrayLike, source: int, result: FairList, *, damping: float = 0.01, seed: Seed = 0
 ) -> FairList:
-    """Rank by ten steps of personalised PageRank on all pages.
+    """Fill the list by ten steps of personalised PageRank from `source`, on all pages.
 
-    `pages` has a row for each user, padded with -1.
+    `pages` has a row for each user, padded with -1. The walk goes on with chance `damping`, to
+    the entry at rank r of a page, from 1, with weight 1 / log2(r + 1).
+
+    Examples:
+        >>> pages = [[1, 2], [2, 3], [0, 1], [0, 1]]
+        >>> empty = FairList(groups=[0, 0, 0, 1], k=2, quota=1, excluded=[0])
+        >>> private_rank(pages, 0, empty).contacts
+        [1, 3]
+
+    References:
+        Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
     """
     table = np.asarray(pages)
     weights = rank_weights(table.shape[1]) * (table >= 0)
@@ -80,7 +115,15 @@ def private_rank(
 
 
 def fair_top(scores: Floats, result: FairList, *, seed: Seed = 0) -> FairList:
-    """Take admissible contacts greedily by score. With the provider's own, this is the oracle."""
+    """Take admissible contacts greedily by score. With the provider's own, this is the oracle.
+
+    Examples:
+        User 2 outscores user 3, but the last place is owed to group 1.
+
+        >>> empty = FairList(groups=[0, 0, 0, 1], k=2, quota=1)
+        >>> fair_top(np.array([0.0, 0.9, 0.8, 0.1]), empty).contacts
+        [1, 3]
+    """
     rng = np.random.default_rng(seed)
     while not result.is_full:
         options = result.admissible()

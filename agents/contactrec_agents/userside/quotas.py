@@ -21,6 +21,16 @@ class FairList:
         contacts: The list so far.
         accesses: How many of the provider's pages were read to build it.
         is_free: Who is neither excluded nor listed.
+
+    Examples:
+        >>> result = FairList(groups=[0, 0, 1], k=2, quota=1)
+        >>> [result.offer(contact) for contact in (0, 1, 2)]
+        [True, False, True]
+        >>> result.contacts, result.is_full
+        ([0, 2], True)
+
+    References:
+        Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
     """
 
     def __init__(
@@ -59,6 +69,7 @@ class FairList:
                 return
 
     def admissible(self) -> np.ndarray:
+        """The users whom `offer` would take now."""
         is_open = np.array(self._owed) + self._spare > 0
         return np.flatnonzero(self.is_free & is_open[self.groups])
 

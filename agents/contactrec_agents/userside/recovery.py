@@ -31,6 +31,15 @@ def recover_embedding(
         sampled: Compare each page with at most this many other users, as all would cost n^2 k.
         iterations: The most that the optimiser may take.
         seed: For that sample, and the eigensolver.
+
+    Examples:
+        Twelve users stand in a circle, and each page shows the two next to its owner.
+
+        >>> angles = np.arange(12) * np.pi / 6
+        >>> hidden = np.column_stack([np.cos(angles), np.sin(angles)])
+        >>> pages = [[(user - 1) % 12, (user + 1) % 12] for user in range(12)]
+        >>> alignment_error(recover_embedding(pages), hidden) < 0.01
+        True
     """
     from scipy.optimize import minimize
 
@@ -53,7 +62,13 @@ def recover_embedding(
 
 
 def alignment_error(recovered: FloatTable, hidden: FloatTable) -> float:
-    """The squared error after the best shift, rotation, reflection and scale, from 0 to 1."""
+    """The squared error after the best shift, rotation, reflection and scale, from 0 to 1.
+
+    Examples:
+        >>> hidden = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0]])
+        >>> round(alignment_error(5 - 3 * hidden, hidden), 9)
+        0.0
+    """
     from scipy.spatial import procrustes
 
     return float(procrustes(hidden, recovered)[2])

@@ -5,7 +5,15 @@ from pathlib import Path
 
 
 def require(package: str, *, extra: str) -> Path:
-    """The folder of an optional package, found without importing it."""
+    """The folder of an optional package, found without importing it.
+
+    Raises:
+        ModuleNotFoundError: If it is not installed. The message says how to install `extra`.
+
+    Examples:
+        >>> require("json", extra="data").name
+        'json'
+    """
     spec = find_spec(package)
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(

@@ -11,7 +11,18 @@ from contactrec.compiled import Floats
 def fit_logistic(
     features: NDArray[Any], outcomes: NDArray[np.bool_], weights: Floats | None = None
 ) -> Floats:
-    """A coefficient for each column and then the intercept, with a unit L2 penalty."""
+    """Fit a logistic regression, and return a coefficient for each column and then the intercept.
+
+    It minimises the weighted sum of the rows' log losses, plus half the sum of the squared
+    coefficients. The intercept has no penalty.
+
+    Examples:
+        With a column that says nothing, the intercept is the log-odds, ln 3.
+
+        >>> outcomes = np.array([True, True, True, False])
+        >>> fit_logistic(np.zeros((4, 1)), outcomes).round(2).tolist()
+        [0.0, 1.1]
+    """
     from scipy.optimize import minimize
     from scipy.special import expit
 

@@ -9,6 +9,10 @@ def top_k(scores: Floats, k: int, rng: np.random.Generator | None) -> Ints:
     """The places of the `k` highest scores, best first.
 
     Ties are broken at random, or without `rng` in favour of the later place.
+
+    Examples:
+        >>> top_k(np.array([0.5, 0.9, 0.5, 0.1]), 2, rng=None).tolist()
+        [1, 2]
     """
     places = np.arange(len(scores))
     if k < len(scores):  # sort only those that reach the kth best

@@ -10,9 +10,12 @@ _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Random(Struct):
+    """A stream of random numbers, from which `uniform`, `below` and `beta` draw in a kernel."""
+
     state: int = 0
 
     def seed(self, generator: np.random.Generator) -> "Random":
+        """Start the stream from a draw of `generator`, and return it."""
         self.state = int(generator.integers(2**63))
         return self
 

@@ -14,6 +14,7 @@ class Tally(Struct):
 
     @classmethod
     def for_items(cls, n_items: int) -> "Tally":
+        """An empty tally for the items in `range(n_items)`."""
         return cls(values=np.zeros(n_items, np.float32), items=np.zeros(n_items + 1, np.uint32))
 
 
@@ -29,11 +30,13 @@ def add(values: Float32s, items: Indices, size: int, item: int, amount: np.float
 
 @inline
 def tallied(tally: Tally) -> Indices:
+    """The items that have a sum, in the order in which they were first added."""
     return tally.items[: tally.size]
 
 
 @inline
 def clear(tally: Tally) -> None:
+    """Empty the tally, in time proportional to the number of items that have a sum."""
     values = tally.values
     for item in tallied(tally):
         values[item] = 0

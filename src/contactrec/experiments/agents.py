@@ -20,10 +20,20 @@ CLASSIC_AGENTS = (
 
 
 class Agent(Protocol):
-    """Anything with these three methods.
+    """What `evaluate` and `compare` can run: anything with these three methods.
 
     An agent that needs a certain kind of env, such as one with a shortlist, declares the
     arguments for `gym.make` in an attribute `env_options`.
+
+    Examples:
+        >>> from contactrec import ContactRecEnv, evaluate
+        >>> class FirstRow:
+        ...     def reset(self, env, seed): ...
+        ...     def act(self, observation):
+        ...         return 0
+        ...     def update(self, user, contact, reward): ...
+        >>> evaluate(FirstRow(), ContactRecEnv(rounds=1), metrics=[]).accepted > 0
+        True
     """
 
     def reset(self, env: gym.Env[Any, Any], seed: int | None) -> None:
@@ -53,7 +63,12 @@ def files_named(agent: object) -> list[str]:
 
 
 def checked_scores(agent: object, scores: Any, n_contacts: int) -> Floats:
-    """What an agent gave as scores, or an error that names it."""
+    """An agent's scores as floats, or an error that names it if any is missing or NaN.
+
+    Examples:
+        >>> checked_scores(object(), [1, 2], n_contacts=2).tolist()
+        [1.0, 2.0]
+    """
     values = np.ascontiguousarray(scores, np.float64)
     if values.shape != (n_contacts,):
         raise ValueError(f"{type(agent).__name__} must give a number for each contact")
@@ -69,6 +84,11 @@ def make_agent(name: str, **options: Any) -> Any:
     """An agent by name. The name may carry options, as in "thompson:a0=1,b0=100".
 
     A name that ends in ".zip" is the path of a saved Stable-Baselines3 model.
+
+    Examples:
+        >>> agent = make_agent("thompson:b0=100", a0=2)
+        >>> type(agent).__name__, agent.a0, agent.b0
+        ('Thompson', 2.0, 100.0)
     """
     name, written = parse_name(name)
     options = written | options

@@ -35,13 +35,28 @@ class Comparison:
     Attributes:
         history: A row per run and checkpoint. "objective" names the reward function, and
             "reward" is its total so far.
+
+    Examples:
+        >>> comparison = compare(["random", "mcn"], seeds=2, rounds=1, metrics=[], workers=1)
+        >>> comparison.table[["agent", "seeds"]].to_numpy().tolist()
+        [['random', 2], ['mcn', 2]]
+        >>> comparison.finals["seed"].tolist()
+        [0, 0, 1, 1]
     """
 
     history: "pd.DataFrame"
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> "Comparison":
-        """The finished runs in a folder that `compare` or `reproduce` wrote."""
+        """The finished runs in a folder that `compare` or `reproduce` wrote.
+
+        Examples:
+            >>> from tempfile import TemporaryDirectory
+            >>> with TemporaryDirectory() as folder:
+            ...     _ = compare(["mcn"], seeds=1, rounds=1, out=folder, workers=1)
+            ...     Comparison.load(folder).table["agent"].tolist()
+            ['mcn']
+        """
         read_settings(Path(folder))
         if not (runs := read_runs(Path(folder))):
             raise ValueError(f"{folder} has no finished runs; run the study again to resume it")
@@ -54,7 +69,11 @@ class Comparison:
 
     @property
     def table(self) -> "pd.DataFrame":
-        """A row per agent: each final value's mean over seeds, and its 95% margin ("-ci")."""
+        """A row per agent: each final value's mean over seeds, and its 95% margin ("-ci").
+
+        For n seeds with standard deviation s the margin is t s / sqrt(n), where t is the 97.5%
+        point of Student's distribution with n - 1 degrees of freedom.
+        """
         import pandas as pd
 
         finals = self.finals.drop(columns=["seed", "round"])
@@ -70,6 +89,7 @@ class Comparison:
         return pd.concat(parts, axis=1).reset_index()
 
     def save(self, folder: Path) -> None:
+        """Write summary.csv, history.csv and the plots totals.png and metrics.png to `folder`."""
         from contactrec.experiments import plots
 
         write_csv(self.table, folder / "summary.csv")
@@ -115,6 +135,11 @@ def compare(
         env_options: The env's other arguments. Here `split` defaults to "test" and `candidates`
             to None. `candidates`, `shortlist` and `features` win over the layout that a
             linear bandit prefers, but not over the `env_options` that an agent needs.
+
+    Examples:
+        >>> comparison = compare(["random", "adamic-adar"], seeds=1, metrics=[], workers=1)
+        >>> comparison.table.set_index("agent")["accepted"].idxmax()
+        'adamic-adar'
     """
     pairs = product(seed_list(seeds), _labelled(agents).items())
     runs = [Run(label, agent, reward, seed) for seed, (label, agent) in pairs]

@@ -23,11 +23,22 @@ logger = logging.getLogger("contactrec")
 
 @dataclass(frozen=True)
 class Result:
-    """The outcome of an episode.
+    """The outcome of an episode, as `evaluate` returns it.
 
     Attributes:
+        total_reward: The sum of all steps' rewards.
+        accepted: How many recommendations were accepted.
+        steps: How many steps were taken.
         history: A row per checkpoint, with the round, the totals so far and the metrics.
             "aew-interval" and the like cover only the steps since the previous checkpoint.
+
+    Examples:
+        >>> from contactrec_agents import make
+        >>> result = evaluate(make("mcn"), ContactRecEnv(rounds=2), metrics=["ccc"])
+        >>> list(result.history)
+        ['round', 'steps', 'accepted', 'reward', 'ccc']
+        >>> result.history["round"].tolist()
+        [0, 1, 2]
     """
 
     total_reward: float
@@ -52,6 +63,18 @@ def evaluate(
         seed: For both the env and the agent.
         every: Rounds between checkpoints. By default there are at most about a hundred.
         metrics: What to record at checkpoints. By default, `default_metrics`.
+
+    Examples:
+        Each of three users gets one recommendation, and only user 0 accepts.
+
+        >>> import networkx as nx
+        >>> from contactrec import Network
+        >>> from contactrec_agents import make
+        >>> network = Network.from_networkx(nx.cycle_graph(3, nx.DiGraph), nx.DiGraph([(0, 2)]))
+        >>> env = ContactRecEnv(network, split="test", rounds=1)
+        >>> result = evaluate(make("mcn"), env, metrics=[])
+        >>> result.steps, result.accepted
+        (3, 1)
     """
     import pandas as pd
 

@@ -30,6 +30,7 @@ TITLES |= {f"{name}-interval": f"{name.upper()} per interval" for name in ("aew"
 
 
 def save(figure: Figure, path: Path) -> None:
+    """Write `figure` as a PNG file, which replaces `path` only once it is whole."""
     with atomically(path) as draft:
         figure.savefig(draft, format="png", dpi=110)
 
@@ -65,6 +66,7 @@ def overview(history: pd.DataFrame, names: Sequence[str] = ("accepted", *MAIN_ME
 
 
 def learning_curve(curve: pd.DataFrame) -> Figure:
+    """A figure of a training run's evaluations against its steps."""
     figure = Figure((6, 3.6), layout="constrained")
     axes = figure.add_subplot(xlabel="Training steps")
     axes.plot(curve["steps"], curve["train"], "o-", label="train split, exploring")

@@ -42,6 +42,16 @@ def evaluate_static(
         The means over users of "precision", "recall" and "ndcg", and the "f1" of the first two;
         "auc", the chance that a future edge outscores an allowed non-edge of the same user;
         "coverage", "entropy" and "intra-list-similarity" of the lists.
+
+    Examples:
+        User 0 has one future edge, which is the first of the two in their list.
+
+        >>> import networkx as nx
+        >>> from contactrec import Network
+        >>> network = Network.from_networkx(nx.path_graph(4, nx.DiGraph), nx.DiGraph([(0, 2)]))
+        >>> measures = evaluate_static("mcn", network, k=2)
+        >>> measures["precision"], measures["recall"], measures["ndcg"]
+        (0.5, 1.0, 1.0)
     """
     check_names("tie rule", [ties], ("random", "larger-id"))
     k = check_count("k", k)
@@ -84,7 +94,17 @@ def evaluate_static(
 def prepare_lists(
     agent: Any, network: NetworkLike, seed: int | None, env_options: Options
 ) -> ContactRecEnv:
-    """Get an agent ready to list contacts outside an episode, where it could learn nothing."""
+    """Get an agent ready to list contacts outside an episode, where it could learn nothing.
+
+    This builds an env, resets the agent on it, lets it learn from the past, and returns the env.
+
+    Examples:
+        >>> import networkx as nx
+        >>> agent = make_agent("mcn")
+        >>> env = prepare_lists(agent, nx.path_graph(4), 0, {"split": "latest"})
+        >>> agent.recommend(0, k=1)
+        [2]
+    """
     env = ContactRecEnv(network, **options_for_agent(agent, env_options))
     env.reset(seed=seed)
     agent.reset(env, seed)

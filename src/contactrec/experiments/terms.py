@@ -18,6 +18,10 @@ class Preferences(dict[str, Any]):
 
     Args:
         for_reward: A function from a reward to the env's arguments.
+
+    Examples:
+        >>> Preferences(lambda reward: {"candidates": 8 if reward == "acceptance" else 32})
+        {'candidates': 8}
     """
 
     def __init__(self, for_reward: Callable[[RewardLike], dict[str, Any]]) -> None:

@@ -47,6 +47,7 @@ class TwoHop(Struct):
 
     @classmethod
     def for_users(cls, n_users: int) -> "TwoHop":
+        """Empty sums for a graph of `n_users`, for `explore` to fill."""
         return cls(
             sums=np.zeros((n_users, LANES), np.int64), reached=np.zeros(n_users + 1, np.uint32)
         )
@@ -54,7 +55,7 @@ class TwoHop(Struct):
 
 @inline
 def explore(two_hop: TwoHop, graph: Adjacency, user: int) -> None:
-    """Replace the sums with those for `user`."""
+    """Replace the sums with those for `user`, so that `score` can rate any contact for them."""
     sums, reached = two_hop.sums, two_hop.reached
     _clear(two_hop)
     n_reached = 0
@@ -106,12 +107,13 @@ def _clear(two_hop: TwoHop) -> None:
 
 @inline
 def reached_contacts(two_hop: TwoHop) -> Indices:
+    """The contacts who share a neighbour with the user last explored, allowed or not."""
     return two_hop.reached[: two_hop.n_reached]
 
 
 @inline
 def score(two_hop: TwoHop, graph: Adjacency, kind: int, contact: int) -> float:
-    """The score of `contact` for the user last explored."""
+    """The score of this `kind`, such as `JACCARD`, of `contact` for the user last explored."""
     if kind == ADAMIC_ADAR:
         return float(two_hop.sums[contact, _LOG_WEIGHT]) * (1 / _UNIT)
     if kind == BM25:

@@ -1,6 +1,3 @@
-import doctest
-import importlib
-
 import numpy as np
 import pytest
 
@@ -92,9 +89,3 @@ def test_a_model_of_format_1_still_plays():
     env = make(**agent.env_options)
     classic = contactrec.evaluate(contactrec_agents.make("adamic-adar"), env, metrics=[])
     assert contactrec.evaluate(agent, env, metrics=[]).accepted > 1.1 * classic.accepted
-
-
-@pytest.mark.parametrize("module", ["agent", "policies", "recipes", "training"])
-def test_the_docstrings_examples_run(module):
-    results = doctest.testmod(importlib.import_module(f"contactrec_agents.deep.{module}"))
-    assert results.attempted and not results.failed

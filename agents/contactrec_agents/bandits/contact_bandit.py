@@ -1,4 +1,4 @@
-"""The base of bandits that keep a record for each contact, called its arm."""
+"""The base of bandits that keep a record for each contact."""
 
 import math
 from abc import abstractmethod
@@ -11,13 +11,16 @@ from contactrec_agents.base.scoring import ScoringAgent
 
 
 class ContactBandit(ScoringAgent):
-    """Subclasses define `start_from`, which must set `_learn` to a function (contact, reward)."""
+    """A bandit that keeps one record of rewards for each contact, shared by all users.
+
+    Subclasses define `start_from`, which must set `_learn` to a function (contact, reward).
+    """
 
     _learn: Callable[[int, float], None]
 
     @abstractmethod
     def start_from(self, hits: Floats, tries: Floats) -> None:
-        """Set up the arms as if each contact had been accepted `hits` times in so many `tries`."""
+        """Set up the records as if each contact had been accepted `hits` times in `tries`."""
 
     def forget(self) -> None:
         self._n_users = self.env.graph.n_users
