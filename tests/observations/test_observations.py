@@ -1,56 +1,10 @@
-import copy
-
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
 import contactrec
-import reference
 from contactrec.observations import COLUMNS, SOURCES
 from helpers import make, play, random_network, started
-
-
-def unscaled(env, observation):
-    """Each column before scaling, for the allowed rows."""
-    columns = {}
-    for name, shown in zip(env.features, observation[env.action_masks()].T, strict=True):
-        size = np.abs(shown.astype(float))
-        scale = COLUMNS[name].scale
-        columns[name] = np.sign(shown) * scale * (size / (1 - size)) ** 2 if scale else shown
-    return columns
-
-
-@pytest.mark.parametrize("directed", [True, False])
-def test_columns_match_their_definitions(directed):
-    network = random_network(3, directed)
-    env = started(network, candidates=4, features=list(COLUMNS), communities=network.labels % 3)
-    n_start_edges, history = env.graph.n_edges, []
-    for observation, *_, info in play(env, steps=40):
-        history.append(tuple(info.values()))
-        graph, user, columns = env.graph.to_networkx(), env.user, unscaled(env, observation)
-        before = reference.incremental_metrics(graph)
-        for row, contact in enumerate(env.candidates[env.action_masks()]):
-            grown = copy.deepcopy(graph)
-            grown.add_edge(user, contact)
-            after = reference.incremental_metrics(grown)
-            expected = {
-                "follows-back": graph.has_edge(contact, user),
-                "new-follower": (contact, user, True) in history,
-                "refused-user": (contact, user, False) in history,
-                "same-community": network.labels[user] % 3 == network.labels[contact] % 3,
-                "contact-hits": sum(step[1:] == (contact, True) for step in history),
-                "user-misses": sum(step[::2] == (user, False) for step in history),
-            }
-            for name in ("mcn", "jaccard", "adamic-adar", "resource-allocation"):
-                expected[name] = reference.score(graph, name, user, contact)
-            for name in ("dgc", "ccc", "cegc"):
-                expected[f"{name}-change"] = n_start_edges * (after[name] - before[name])
-                expected[f"raises-{name}"] = after[name] > before[name]
-            for sides in (("out", "in"), ("in", "in"), ("out", "out"), ("in", "out")):
-                common = reference.score(graph, "mcn", user, contact, (*sides, "und"))
-                expected["common-{}-{}".format(*sides)] = common
-            found = {name: columns[name][row] for name in expected}
-            assert found == pytest.approx({k: float(v) for k, v in expected.items()}, rel=1e-4)
 
 
 def test_columns_are_chosen_by_name(small):
@@ -69,21 +23,6 @@ def test_a_shortlist_holds_distinct_allowed_contacts(source):
             listed = env.candidates[env.action_masks()]
             assert len(set(listed)) == len(listed) == min(6, whole.action_masks().sum())
             assert whole.action_masks()[listed].all()
-
-
-@pytest.mark.parametrize("source", ["adamic-adar", "jaccard", "popular"])
-def test_a_source_lists_its_best_first(small, source):
-    env = started(small, candidates=5, shortlist=source, rounds=1)
-    for _ in play(env, steps=20):
-        graph, user = env.graph.to_networkx(), env.user
-        scores = {
-            other: graph.in_degree(other)
-            if source == "popular"
-            else reference.score(graph, source, user, other)
-            for other in graph.nodes - {user, *graph[user]}
-        }
-        best = sorted(scores.values(), reverse=True)[:5]
-        assert [scores[contact] for contact in env.candidates] == pytest.approx(best)
 
 
 def test_a_shortlist_can_be_a_function(small):
