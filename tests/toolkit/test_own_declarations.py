@@ -112,10 +112,7 @@ def declare_lambdas():
     toolkit.metric("edges")(lambda graph: graph.n_edges)
 
 
-UNCOMPILED = pytest.mark.xfail(strict=True, reason="a worker imports the functions undecorated")
-
-
-@pytest.mark.parametrize("declaring", [declare_lambdas, pytest.param(declare, marks=UNCOMPILED)])
+@pytest.mark.parametrize("declaring", [declare_lambdas, declare])
 def test_they_reach_the_workers_of_compare(small, declaring):
     declaring()
     finals = contactrec.compare(
@@ -156,14 +153,12 @@ def test_a_metric_that_is_no_number_raises(small):
         started(small).metrics("bad")
 
 
-@pytest.mark.xfail(strict=True, reason="a key of NaN leaves the contact out unseen")
 def test_a_key_of_nan_raises(small):
     kernels.source("bad", pool=kernels.followers_of)(lambda state, user, contact: np.nan)
     with pytest.raises(ValueError, match="'bad'"):
         trajectory(started(small, shortlist="bad"))
 
 
-@pytest.mark.xfail(strict=True, reason="it steps on from a half-finished step")
 def test_a_vector_env_needs_a_reset_after_an_error(small):
     kernels.user_column("bad")(lambda state, user: np.nan if state.turn.place == 1 else 0.0)
     envs = gym.make_vec("ContactRec-v0", 2, network=small, threads=1, features=["bad"])
@@ -175,7 +170,6 @@ def test_a_vector_env_needs_a_reset_after_an_error(small):
     assert not envs.reset(seed=0)[0].any()
 
 
-@pytest.mark.xfail(strict=True, reason="only the metrics in metrics= reach the workers")
 def test_a_metric_that_a_reward_names_reaches_the_workers(small):
     reward = contactrec.metric_reward("edges")
     finals = contactrec.compare(["mcn"], small, reward=reward, seeds=2, workers=2, rounds=2).finals

@@ -38,10 +38,6 @@ def play_on_threads(**layout):
 """
 
 
-def broken(reason):
-    return pytest.mark.xfail(strict=True, reason=reason)
-
-
 SLIPS = {
     "an index in a column": (
         "column('bad', 1)(lambda state, u, v: state.graph.in_degree[v + 10**9])",
@@ -87,19 +83,9 @@ SLIPS = {
         "IndexError",
     ),
 }
-BROKEN = {
-    "a negative index in a pool": "it passes the check by counting from the end",
-    "an index given to a helper": "the toolkit's helpers check no index",
-    "a forgotten need": "the toolkit's helpers check no index",
-    "a NaN on a thread": "the caller waits for ever for a worker that has raised",
-    "an index on a thread": "the caller waits for ever for a worker that has raised",
-}
 
 
-@pytest.mark.parametrize(
-    "slip",
-    [pytest.param(slip, marks=[broken(BROKEN[slip])] if slip in BROKEN else []) for slip in SLIPS],
-)
+@pytest.mark.parametrize("slip", SLIPS)
 def test_a_slip_raises(slip):
     *lines, error = SLIPS[slip]
     command = [sys.executable, "-c", "\n".join([PRELUDE, *lines])]

@@ -41,7 +41,7 @@ class Crew:
     Args:
         job: A kernel `job(subject, board, thread)` that calls `begin`, does each part that `claim`
             gives it, calls `finish` after each, and returns how many it did. If `thread` is
-            `ALONE`, it just does the whole job. It must not raise.
+            `ALONE`, it just does the whole job. `run` raises whatever it raises.
         subject: The struct that the job works on.
         n_threads: The number of threads, and of parts.
     """
@@ -50,7 +50,8 @@ class Crew:
         board = Board(states=np.full(n_threads * _STRIDE, _CLOSED))
         self._job = Bound(job, (subject, board), (0,))
         self._is_done = Bound(_is_done, (board,))
-        self._n_threads = n_threads
+        self._n_threads, self._board = n_threads, board
+        self._errors: list[Exception] = []
         self._workers: list[threading.Thread] = []
         self._bells: list[SimpleQueue[bool]] = []
         self._process: int | None = None
@@ -65,6 +66,7 @@ class Crew:
             return
         if self._process != os.getpid():
             self._hire()
+        self._errors.clear()
         started = time.perf_counter()
         for bell in self._bells:
             if bell.empty():
@@ -74,9 +76,14 @@ class Crew:
         try:
             n_parts = self._job(0)
             time_alone = (time.thread_time() - before) * self._n_threads / n_parts
+        except Exception:  # a worker that has gone back to sleep would leave its part open
+            _withdraw(self._board)
+            raise
         finally:  # not even Ctrl-C may leave a worker at work
             while not self._is_done():
                 time.sleep(1e-5)  # the worker may need this very core
+        if self._errors:
+            raise self._errors[0]
         ended = time.perf_counter()
         self._credit = min(self._credit + time_alone - (ended - started), _MOST_CREDIT)
         if self._credit < 0:
@@ -99,16 +106,25 @@ class Crew:
         for thread in range(1, self._n_threads):
             bell: SimpleQueue[bool] = SimpleQueue()
             self._bells.append(bell)
-            worker = threading.Thread(
-                target=_serve, args=(self._job, thread, bell), name="contactrec", daemon=True
-            )
+            arguments = (self._job, thread, bell, self._board, self._errors)
+            worker = threading.Thread(target=_serve, args=arguments, name="contactrec", daemon=True)
             worker.start()
             self._workers.append(worker)
 
 
-def _serve(job: Callable[[int], int], thread: int, bell: SimpleQueue[bool]) -> None:
+def _serve(
+    job: Callable[[int], int],
+    thread: int,
+    bell: SimpleQueue[bool],
+    board: Board,
+    errors: list[Exception],
+) -> None:
     while bell.get():
-        job(thread)
+        try:
+            job(thread)
+        except Exception as error:
+            errors.append(error)
+            board.states[thread * _STRIDE] = _CLOSED
 
 
 def _dismiss(bells: list[SimpleQueue[bool]]) -> None:
@@ -140,6 +156,12 @@ def claim(board: Board, thread: int) -> int:
 def finish(board: Board, part: int) -> None:
     """Report that a claimed part is done."""
     compare_and_swap(board.states, part * _STRIDE, _WITH_WORKER, _CLOSED)
+
+
+@kernel
+def _withdraw(board: Board) -> None:
+    for place in range(0, len(board.states), _STRIDE):
+        compare_and_swap(board.states, place, _OPEN, _CLOSED)
 
 
 @kernel

@@ -7,9 +7,12 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, Self, TypeVar, cast
 
 import numba
+from numba.core.targetconfig import ConfigStack
+from numba.extending import typeof_impl
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OUR_PACKAGES = ("contactrec", "contactrec_agents")
@@ -44,9 +47,23 @@ def inline(function: Function) -> Function:
         >>> half(3), kernel(lambda number: half(number))(3)
         (1.5, 1.5)
     """
-    dispatcher = _compile(function, forceinline=True, no_cpython_wrapper=True)
-    vars(function).update(_dispatcher=dispatcher, _numba_type_=numba.typeof(dispatcher))
+    vars(function)["_is_inline"] = True
     return function
+
+
+@typeof_impl.register(FunctionType)
+def _type_of_function(function: Any, context: Any) -> Any:
+    """A helper checks its indices if its caller does, so a user's kernel is checked throughout."""
+    if "_is_inline" not in vars(function):
+        return typeof_impl.dispatch(object)(function, context)
+    caller = ConfigStack.top_or_none()
+    return numba.typeof(_helper(function, bool(caller and caller.boundscheck)))
+
+
+@functools.cache
+def _helper(function: Any, is_checked: bool) -> Any:
+    checks = {"boundscheck": True} if is_checked else {}
+    return _compile(function, forceinline=True, no_cpython_wrapper=True, **checks)
 
 
 @functools.cache
@@ -113,9 +130,8 @@ def _bind_by_name(module: str, name: str, *arguments: Any) -> Bound:
 def _compile(function: Any, **options: bool) -> Any:
     # A slip in a user's own kernel should raise, not crash. Ours are tested with the checks on.
     checks = {} if is_ours(function) else {"boundscheck": True}
-    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **checks, **options)(
-        function
-    )
+    options |= checks
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     # Kernels take any integer as int64, or each width and constant would compile them again.
     find_template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda types, named: find_template([*map(_widen, types)], named)

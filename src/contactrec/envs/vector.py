@@ -128,7 +128,11 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         observations = np.empty(self._shape, np.float32)
         batch.observations = observations.reshape(self.num_envs, -1)
         if first.episode.own is None and not self.render_mode:
-            self._crew.run()
+            try:
+                self._crew.run()
+            except Exception:  # the user's own kernel left some copy in the middle of a step
+                self._is_over[:], self._has_begun[:] = True, False
+                raise
             is_unfinished = batch.outcomes > ACCEPTED
         else:
             self._step_one_by_one()

@@ -129,6 +129,8 @@ class Study:
             env.reset()
         metrics = default_metrics(env) if self.metrics is None else list(self.metrics)
         declared |= dict.fromkeys(METRICS.choose(metrics))
+        if has_python_objects([portable_reward(run.reward) for run in self.runs]):
+            declared |= dict.fromkeys(METRICS.values())  # a reward function may name any of them
         if self.every is not None:
             check_count("every", self.every)
         runs = [

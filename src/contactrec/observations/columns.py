@@ -52,7 +52,7 @@ class Column(Declaration):
 
     def _checked(self) -> Any:
         """A user's function, refusing any value that would leave the observation space."""
-        value, limit = self.function, 1.0 if self.scale == AS_IS else 1e30
+        value, limit = inline(self.function), 1.0 if self.scale == AS_IS else 1e30
         wanted = "from -1 to 1, or be given a scale" if self.scale == AS_IS else "finite"
         message = f"the values of the column {self.name!r} must be {wanted}"
 

@@ -11,7 +11,7 @@ from contactrec._utils.arguments import check_range
 from contactrec._utils.registry import Declaration, Registry
 from contactrec.compiled import Struct, inline
 from contactrec.compiled.hooks import Hook, Hooks
-from contactrec.compiled.kernels import Function, made_from
+from contactrec.compiled.kernels import Function, is_ours, made_from
 from contactrec.compiled.tally import keep_best
 from contactrec.graph import Graph
 from contactrec.observations.needs import Need
@@ -43,7 +43,8 @@ class Source(Declaration):
 
     @cached_property
     def kernel(self) -> Callable[..., float]:
-        offer_up_to = _offering_best(self.pool, self.function) if self.pool else self.function
+        function = inline(self.function)  # another process may have imported it undecorated
+        offer_up_to = _offering_best(self.name, self.pool, function) if self.pool else function
 
         @made_from(self.function)
         def fill(share: Share, shortlist: Shortlist, state: State) -> float:
@@ -86,7 +87,11 @@ def source(
     return lambda function: Source(name, inline(function), pool, tuple(needs)).function
 
 
-def _offering_best(pool: Any, key: Any) -> Any:
+def _offering_best(name: str, pool: Any, key: Any) -> Any:
+    is_checked = not is_ours(key)
+    negative = f"the pool of the source {name!r} holds a negative index"
+    not_a_number = f"the source {name!r} gave a key of NaN; give 0 to leave a contact out"
+
     @inline
     @made_from(key)
     def offer_best(shortlist: Shortlist, state: State, end: int) -> None:
@@ -98,7 +103,11 @@ def _offering_best(pool: Any, key: Any) -> Any:
             # This inner loop writes nothing, so the compiler lifts the structs' loads out of it.
             while place < len(contacts):
                 contact = contacts[np.uint32(place)]
+                if is_checked and contact < 0:
+                    raise IndexError(negative)
                 value = np.float32(key(state, user, contact))
+                if is_checked and np.isnan(value):
+                    raise ValueError(not_a_number)
                 if value > bar and allowed[contact] and not is_listed[contact]:
                     break
                 place += 1
