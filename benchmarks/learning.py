@@ -18,7 +18,7 @@ import contactrec
 import contactrec_agents
 from common import available, print_table, setting
 from contactrec.experiments.agents import CLASSIC_AGENTS
-from contactrec.experiments.compare import margin
+from contactrec.experiments.averages import margin
 from contactrec.experiments.store import atomically
 from contactrec_agents import rich_layout
 

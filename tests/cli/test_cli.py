@@ -50,6 +50,9 @@ def test_train_then_compare(run):
     assert run("train --network edges.csv --steps 5000 --checkpoints 2 --out m.zip").exit_code == 0
     line = "compare --agent m.zip --agent mcn --rounds 1 --seeds 1 --workers 1 --out out"
     assert "m.zip" in run(line).stdout
+    missing = run("compare --agent missing.zip")
+    assert missing.exit_code == 1
+    assert "no model at" in missing.stderr.splitlines()[-1]
 
 
 def test_recommend_writes_lists_in_the_users_own_ids(run, tmp_path):
@@ -95,7 +98,6 @@ def test_reproduce_prints_verdicts(run):
         ("compare --future edges.csv", "add --network"),
         ("compare --reward gini", "unknown reward"),
         ("compare --reward dgc=much", "cannot read --reward"),
-        ("compare --agent missing.zip", "no model at"),
         ("compare --agent edges.csv", "unknown agent"),
         ("compare --backend slurm", "processes, ray"),
         ("recommend --user nobody", "no user has the id"),
@@ -105,6 +107,10 @@ def test_bad_input_is_one_line(run, line, message):
     result = run(line)
     assert result.exit_code == 1
     assert message in result.stderr.splitlines()[-1]
+
+
+def test_a_missing_argument_is_named(run):
+    assert "Missing argument" in run("inspect").stderr
 
 
 def test_the_env_imports_nothing_heavy_and_a_missing_extra_is_named():

@@ -70,7 +70,7 @@ def test_masks_and_acceptance_follow_the_rules_until_nobody_is_left(directed, re
             assert set(np.flatnonzero(env.action_masks())) == allowed(env.user) != set()
     assert not any(map(allowed, graph))
     assert env.action_masks().any()
-    assert nx.utils.edges_equal(env.graph.to_networkx().edges, graph.edges, directed=directed)
+    assert env.graph.to_networkx().edges == graph.edges
     for user in graph:
         assert set(env.graph.neighbours(user)) == set(nx.all_neighbors(graph, user))
         assert set(env.graph.predecessors(user)) == set(graph.to_directed().predecessors(user))

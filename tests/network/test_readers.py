@@ -222,11 +222,17 @@ def test_pajek_sections_keep_their_own_direction(read):
     ]
 
 
+def test_parquet(tmp_path):
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame(ROWS, columns=["From", "To", "time"])
+    frame.assign(time=pd.to_datetime(frame["time"], unit="s")).to_parquet(tmp_path / "e.parquet")
+    assert contactrec.read_network(tmp_path / "e.parquet").digest() == CLEAN.digest()
+
+
 def test_tables_and_matrices(tmp_path, read):
     frame = pd.DataFrame(ROWS, columns=["From", "To", "time"])
     dated = frame.assign(time=pd.to_datetime(frame["time"], unit="s"))
-    dated.to_parquet(tmp_path / "edges.parquet")
-    for source in (frame, dated, tmp_path / "edges.parquet", np.array(ROWS), ROWS):
+    for source in (frame, dated, np.array(ROWS), ROWS):
         assert contactrec.read_network(source).digest() == CLEAN.digest()
     assert read(gzip.compress(lines("{} {} {}\n").encode()), "e.TXT.GZ").digest() == CLEAN.digest()
 

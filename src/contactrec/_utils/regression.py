@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Floats
-
 
 def fit_logistic(
-    features: NDArray[Any], outcomes: NDArray[np.bool_], weights: Floats | None = None
-) -> Floats:
+    features: NDArray[Any], outcomes: NDArray[np.bool_], weights: NDArray[np.float64] | None = None
+) -> NDArray[np.float64]:
     """Fit a logistic regression, and return a coefficient for each column and then the intercept.
 
     It minimises the weighted sum of the rows' log losses, plus half the sum of the squared
@@ -28,7 +26,7 @@ def fit_logistic(
 
     weights = np.ones(len(outcomes)) if weights is None else weights
 
-    def loss(parameters: Floats) -> tuple[float, Floats]:
+    def loss(parameters: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         slopes = parameters[:-1]
         logits = features @ slopes + parameters[-1]
         errors = weights * (expit(logits) - outcomes)
@@ -38,7 +36,11 @@ def fit_logistic(
     return minimize(loss, np.zeros(features.shape[1] + 1), jac=True, method="L-BFGS-B").x
 
 
-def auc(scores: Floats, outcomes: NDArray[np.bool_], weights: Floats | None = None) -> float:
+def auc(
+    scores: NDArray[np.float64],
+    outcomes: NDArray[np.bool_],
+    weights: NDArray[np.float64] | None = None,
+) -> float:
     """The chance that a positive outscores a negative, ties counting half."""
     weights = np.ones(len(outcomes)) if weights is None else weights
     _, rank = np.unique(scores, return_inverse=True)

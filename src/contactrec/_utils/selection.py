@@ -1,11 +1,12 @@
 """The best few of many scores."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from contactrec.compiled import Floats, Ints
 
-
-def top_k(scores: Floats, k: int, rng: np.random.Generator | None) -> Ints:
+def top_k(
+    scores: NDArray[np.float64], k: int, rng: np.random.Generator | None
+) -> NDArray[np.int64]:
     """The places of the `k` highest scores, best first.
 
     Ties are broken at random, or without `rng` in favour of the later place.

@@ -74,6 +74,9 @@ def machine_code(function: Any, argument_types: tuple[Any, ...]) -> int:
     """
     dispatcher = _compile(function, no_cpython_wrapper=True)
     if is_ours(function):
+        name = function.__code__.co_filename, function.__qualname__
+        if _cached_names.setdefault(name, function) is not function:
+            raise RuntimeError(f"two kernels are called {name[1]}, and would share one cache file")
         _cache_on_disk(dispatcher)
         dispatcher._cache._index_key = lambda signature, codegen: (signature, codegen.magic_tuple())
     dispatcher.compile(numba.float64(*argument_types))
@@ -83,13 +86,16 @@ def machine_code(function: Any, argument_types: tuple[Any, ...]) -> int:
 
 
 _keep_alive: list[Any] = []
+_cached_names: dict[tuple[str, str], Any] = {}
 
 
 def made_from(function: Any) -> Callable[[Function], Function]:
     """Name a closure after the `function` that it wraps, so that it is compiled apart."""
 
     def rename(closure: Function) -> Function:
-        closure.__qualname__ = f"{function.__qualname__}.{closure.__name__}"
+        prefix = f"{function.__module__}."
+        name = function.__qualname__.removeprefix(prefix)
+        closure.__qualname__ = f"{prefix}{name}.{closure.__name__}"
         closure.__module__ = function.__module__
         return closure
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from contactrec._utils.arguments import check_count
 from contactrec.experiments import printing
 from contactrec.experiments.agents import CLASSIC_AGENTS, Agent
+from contactrec.experiments.averages import margin
 from contactrec.experiments.store import (
     OWN_SETTINGS,
     join_runs,
@@ -152,23 +153,6 @@ def compare(
     if out is not None:
         comparison.save(Path(out))
     return comparison
-
-
-def meaningful(history: "pd.DataFrame", name: str) -> "pd.DataFrame":
-    """The rows where a metric has something to average over, rather than its default value."""
-    metric = name.removesuffix("-interval")
-    if metric not in ("aew", "ltn", "pgc"):
-        return history
-    counts = history["steps" if metric == "pgc" else "accepted"]
-    is_interval = name != metric
-    return history[(counts > 0) & ((counts.diff() > 0) | (not is_interval))]
-
-
-def margin(values: "pd.Series[Any]") -> float:
-    """Half the width of Student's 95% interval for the mean; NaN for a single value."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(len(values) - 1, 0.975) * values.std() / len(values) ** 0.5)
 
 
 def seed_list(seeds: int | Iterable[int]) -> list[int]:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from contactrec.experiments.compare import margin, meaningful
+from contactrec.experiments.averages import margin, meaningful
 from contactrec.experiments.store import atomically
 from contactrec.metrics import MAIN_METRICS
 

@@ -31,7 +31,7 @@ def map_unordered(
 
 @contextmanager
 def local_ray() -> Iterator[None]:
-    """A Ray instance that listens on loopback alone and contacts no other host.
+    """A Ray instance that listens on loopback alone, and does not start Ray's API server.
 
     Ray runs code for whoever connects, and `ray.init` swaps 127.0.0.1 for the machine's address
     unless clusters are switched off. Its API server queries cloud metadata services even with

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from contactrec.experiments.compare import Comparison, meaningful
+from contactrec.experiments.averages import meaningful
+from contactrec.experiments.compare import Comparison
 from contactrec.experiments.thesis.design import (
     BANDITS,
     NEIGHBOURHOOD,
