@@ -90,13 +90,20 @@ def test_valid_utf_8_is_read_as_such():
         ("hash-ids.txt", "'#ai #ml' could begin a comment", {"hash_ids": True}, 4),
         ("id-column.csv", "source and target", {"columns": "source=member,target=liked"}, 32),
         ("users-and-items.csv", "both be users", {"columns": "source=user_id,target=item_id"}, 32),
-        ("out.removals", "line 34: .*remove an edge", {"columns": "source,target,weight,time"}, 32),
     ],
 )
 def test_a_question_names_the_option_that_settles_it(name, doubt, answer, n_edges):
     with pytest.raises(ValueError, match=f"{doubt}.*{next(iter(answer))}="):
         read_network(CASES / name)
     assert read_network(CASES / name, **answer).n_edges == n_edges
+
+
+def test_konect_removals_happen_at_their_times():
+    network = read_network(CASES / "out.removals")
+    assert repr(network) == "Network(12 users, 28 directed edges, 4 removals)"
+    assert network.removals.time.tolist() == [1010, 1011, 1012, 1013]
+    assert read_network(CASES / "out.removals", columns="source,target,action,time").n_edges == 28
+    assert read_network(CASES / "out.removals", columns="source,target,weight,time").n_edges == 32
 
 
 def test_under_a_signed_header_minus_one_is_a_negative_tie(tmp_path):

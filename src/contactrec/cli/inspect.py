@@ -7,7 +7,7 @@ import typer
 
 from contactrec.cli import options
 from contactrec.cli.options import FileOptions
-from contactrec.network import Network, Split, split_network
+from contactrec.network import Network, Split, Timeline, split_network
 from contactrec.network.events import Events
 
 
@@ -23,8 +23,16 @@ def inspect(
     events = loaded.events
     examples = ", ".join(map(repr, loaded.labels[:5].tolist()))
     typer.echo(f"ids: {examples}{', ...' * (loaded.n_users > 5)}")
-    typer.echo(f"rows that repeat an edge: {len(events) - len(events.edges()):,}")
-    for name, values in (("times", events.time), ("weights", events.weight)):
+    history = Timeline.of(events[:0], events, loaded.removals)
+    typer.echo(f"rows that repeat an edge: {len(events) - history.is_first_contact.sum():,}")
+    for name, removals in (("rows", loaded.removals), ("future rows", loaded.future_removals)):
+        if removals:
+            typer.echo(f"{name} that remove an edge: {len(removals):,}")
+    spans = {"times": history.events.time, "weights": events.weight}
+    if loaded.future_events:
+        coming = Timeline.of(events[:0], loaded.future_events, loaded.future_removals)
+        spans["future times"] = coming.events.time
+    for name, values in spans.items():
         if values is not None:
             typer.echo(f"{name}: {_span(name, values)}")
     for name, values in loaded.attributes.items():
@@ -44,7 +52,7 @@ def inspect(
 
 def _span(name: str, values: np.ndarray) -> str:
     ends = np.array([values.min(), values.max()])
-    if name == "times" and 1e8 < ends[0] <= ends[1] < 1e10:
+    if name.endswith("times") and 1e8 < ends[0] <= ends[1] < 1e10:
         return (
             " to ".join(np.datetime_as_string(ends.astype(np.int64).astype("datetime64[s]")))
             + " UTC"

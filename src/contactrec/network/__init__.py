@@ -5,11 +5,13 @@ from contactrec.network.network import Network
 from contactrec.network.reading import read_network
 from contactrec.network.splits import Split, split_network
 from contactrec.network.synthetic import synthetic_network
+from contactrec.network.timeline import Timeline
 
 __all__ = [
     "Network",
     "NetworkLike",
     "Split",
+    "Timeline",
     "load_network",
     "read_network",
     "split_network",

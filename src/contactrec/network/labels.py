@@ -1,5 +1,6 @@
 """Users' own ids, and the indices that stand for them."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -34,6 +35,15 @@ def index_ids(*columns: NDArray[Any]) -> tuple[NDArray[Any], list[NDArray[np.int
     labels = np.fromiter(sorted(distinct, key=_sort_key), object)
     index = {label: position for position, label in enumerate(labels)}
     return labels, [np.fromiter(map(index.get, column.tolist()), np.int32) for column in columns]
+
+
+def with_new_labels(labels: NDArray[Any], n: int) -> NDArray[Any]:
+    """`labels` and `n` unused ids: the next integers if there are any, or else text."""
+    if labels.dtype.kind == "i" and _is_int64(int(labels.max()) + n):
+        return np.append(labels, labels.max() + np.arange(1, n + 1))
+    taken = set(labels.tolist())
+    names = (f"newcomer-{number}" for number in itertools.count(1))
+    return np.append(labels, np.fromiter((name for name in names if name not in taken), object, n))
 
 
 def spells_integer(text: str) -> bool:

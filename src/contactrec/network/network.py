@@ -1,6 +1,7 @@
 """The `Network`: who contacted whom, in the past and in the future."""
 
 import hashlib
+import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,8 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from contactrec.compiled import frozen
 from contactrec.network.events import Events
-from contactrec.network.labels import as_ids, index_ids
+from contactrec.network.labels import as_ids, index_ids, with_new_labels
 from contactrec.network.limits import check_size
+from contactrec.network.logs import Log
+from contactrec.network.timeline import edges_after
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -34,6 +37,10 @@ class Network:
         declared: Which users exist from the start, whether or not they have an edge.
         attributes: Named arrays with a value per user.
         notes: What was read, assumed and dropped on the way here.
+        removals: When edges between indices were taken away, oldest first, or None if none was.
+            Each removes an edge that is there, and follows the contacts of its own moment.
+        future_events: Every contact of a separate future, oldest first, if it has times.
+        future_removals: The removals of a separate future.
 
     Examples:
         >>> network = Network.from_edges([("ann", "bo"), ("bo", "cy")])
@@ -50,9 +57,13 @@ class Network:
     declared: NDArray[np.bool_]
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    removals: Events | None = None
+    future_events: Events | None = None
+    future_removals: Events | None = None
 
     def __post_init__(self) -> None:
-        for events in filter(None, (self.events, self.future)):
+        future = self.future, self.future_events, self.future_removals
+        for events in filter(None, (self.events, self.removals, *future)):
             events.freeze()
         for array in (self.labels, self.declared, *self.attributes.values()):
             frozen(array)
@@ -69,13 +80,16 @@ class Network:
 
     @cached_property
     def n_edges(self) -> int:
-        """Distinct edges, past and future together.
+        """Distinct edges, past and future together, without those that end up removed.
 
         Examples:
             >>> Network.from_edges([(1, 2), (1, 2)], future=[(2, 3)]).n_edges
             2
         """
-        return len(self.events.edges()) + len(self.future or ())
+        edges = edges_after(self.events, self.removals)
+        if self.future_events is not None and self.future_removals:
+            return len(edges_after(self.future_events, self.future_removals, edges))
+        return len(edges) + len(self.future or ())
 
     def index(self, label: Hashable) -> int:
         """The index of the user whose own id is `label`.
@@ -104,8 +118,11 @@ class Network:
             raise ValueError(f"the network has no user attribute {name!r}; it has {known}")
         return self.attributes[name]
 
-    def digest(self) -> str:
+    def digest(self, *, with_future_times: bool = False) -> str:
         """A SHA-256 hash of the contents, the same whatever file or order they came in.
+
+        A separate future counts as its new edges and its removals. `with_future_times` adds
+        `future_events`, for results that depend on when the future happens.
 
         Examples:
             >>> edges = [(1, 2), (2, 3)]
@@ -116,8 +133,59 @@ class Network:
         digest = hashlib.sha256(repr((self.directed, self.labels.tolist(), attributes)).encode())
         future = () if self.future is None else vars(self.future).values()
         for column in (*vars(self.events).values(), *future, self.declared):
-            digest.update(b"-" if column is None else b"+" + column.astype("<f8").tobytes())
+            digest.update(_as_bytes(column))
+        for name in ("removals", "future_removals", *["future_events"] * with_future_times):
+            if events := getattr(self, name):
+                digest.update(name.encode())
+                for column in vars(events).values():
+                    digest.update(_as_bytes(column))
         return digest.hexdigest()
+
+    def only(self, events: Events) -> "Network":
+        """The same users with `events` as their whole history: no removals and no future.
+
+        Examples:
+            >>> network = Network.from_edges([(1, 2), (2, 3)], future=[(3, 1)])
+            >>> network.only(network.events[:1])
+            Network(3 users, 1 directed edges)
+        """
+        return Network(
+            self.labels, self.directed, events, None, self.declared, self.attributes, self.notes
+        )
+
+    def with_newcomers(self, n: int) -> "Network":
+        """The same network with `n` further indices, for users who may join during an episode.
+
+        They come after all others, are absent in every split, and have None for each attribute.
+        Their ids are new: the next integers, or else text such as "newcomer-1". The same `n`
+        gives the same object, so that whatever is cached for a network is found again.
+
+        Examples:
+            >>> Network.from_edges([(3, 7)]).with_newcomers(2).labels.tolist()
+            [3, 7, 8, 9]
+            >>> Network.from_edges([("ann", "bo")]).with_newcomers(1).labels.tolist()
+            ['ann', 'bo', 'newcomer-1']
+        """
+        if (n := operator.index(n)) < 0:
+            raise ValueError(f"the number of newcomers is {n:,}; it must be at least 0")
+        if n == 0:
+            return self
+        if n not in self._with_newcomers:
+            check_size(n_users=self.n_users + n)
+            self._with_newcomers[n] = replace(
+                self,
+                labels=with_new_labels(self.labels, n),
+                declared=np.pad(self.declared, (0, n)),
+                attributes={
+                    name: np.append(values.astype(object), np.full(n, None))
+                    for name, values in self.attributes.items()
+                },
+            )
+        return self._with_newcomers[n]
+
+    @cached_property
+    def _with_newcomers(self) -> dict[int, "Network"]:
+        return {}
 
     @cached_property
     def _indices(self) -> dict[Hashable, int]:
@@ -133,6 +201,9 @@ class Network:
         weights: ArrayLike | None = None,
         directed: bool = True,
         users: Iterable[Hashable] = (),
+        is_removal: ArrayLike | None = None,
+        future_times: ArrayLike | None = None,
+        future_is_removal: ArrayLike | None = None,
     ) -> "Network":
         """Build a network from (source, target) pairs of ids, such as an array of two columns.
 
@@ -143,10 +214,17 @@ class Network:
             weights: A strength for each of `edges`. Those below zero are dropped.
             directed: False if each pair is a mutual tie.
             users: Ids of users who exist from the start, even without an edge.
+            is_removal: For each of `edges`, whether it takes the edge away. This needs `times`.
+                Of a pair's rows with the same time, the last decides.
+            future_times: A number or datetime for each of `future`.
+            future_is_removal: The same as `is_removal`, for `future`.
 
         Examples:
             >>> Network.from_edges([(1, 2), (2, 1), (2, 3)], directed=False, users=[4])
             Network(4 users, 2 undirected edges)
+            >>> log = [(1, 2), (2, 3), (1, 2)]
+            >>> Network.from_edges(log, times=[1, 2, 3], is_removal=[False, False, True])
+            Network(3 users, 1 directed edges, 1 removals)
         """
         events = _as_events(edges, "edges")
         events = replace(
@@ -154,8 +232,11 @@ class Network:
             time=_as_numbers(times, "times", len(events)),
             weight=_as_numbers(weights, "weights", len(events)),
         )
-        later = None if future is None else _as_events(future, "future")
-        return cls.from_events(events, later, directed=directed, users=users)
+        later = _as_events(() if future is None else future, "future")
+        later = replace(later, time=_as_numbers(future_times, "future_times", len(later)))
+        past = Log(events, _as_flags(is_removal, "is_removal", len(events)))
+        coming = Log(later, _as_flags(future_is_removal, "future_is_removal", len(later)))
+        return cls._from_logs(past, None if future is None else coming, directed, users, ())
 
     @classmethod
     def from_networkx(
@@ -183,12 +264,8 @@ class Network:
 
     @classmethod
     def _from_contents(cls, contents: "Contents") -> "Network":
-        network = cls.from_events(
-            contents.events,
-            contents.future,
-            directed=contents.directed,
-            users=contents.listed,
-            notes=contents.notes,
+        network = cls._from_logs(
+            contents.past, contents.future, contents.directed, contents.listed, contents.notes
         )
         if contents.attributes:
             rows = np.fromiter(map(network.index, contents.listed.tolist()), int)
@@ -197,7 +274,7 @@ class Network:
                 for name, values in contents.attributes.items()
             }
             network = replace(network, attributes=attributes)
-        if contents.events.time is not None and not contents.has_users_table:
+        if network.events.time is not None and not contents.has_users_table:
             network = replace(network, declared=np.zeros(network.n_users, bool))
         notes = _match_ids(network, contents.has_users_table and len(contents.listed) > 0)
         return replace(network, notes=(*network.notes, *notes))
@@ -218,37 +295,74 @@ class Network:
             >>> Network.from_events(Events(np.array([10, 20]), np.array([20, 30])))
             Network(3 users, 2 directed edges)
         """
+        later = None if future is None else Log(future)
+        return cls._from_logs(Log(events), later, directed, users, notes)
+
+    @classmethod
+    def _from_logs(
+        cls,
+        past: Log,
+        future: Log | None,
+        directed: bool,
+        users: Iterable[Hashable],
+        notes: Iterable[str],
+    ) -> "Network":
         notes = list(notes)
-        check_size(n_edges=len(events) + len(future or ()))
-        past = _drop_non_contacts(events, notes)
-        if not len(past):
-            raise ValueError("the network has no edges; it needs one between two different users")
-        later = past[:0] if future is None else _drop_non_contacts(future, notes)
+        later = future or Log(past.rows[:0])
+        check_size(n_edges=len(past.rows) + len(later.rows))
+        past, later = past.without_non_contacts(notes), later.without_non_contacts(notes)
         labels, (source, target, later_source, later_target, listed) = index_ids(
-            past.source, past.target, later.source, later.target, as_ids(users)
+            past.rows.source, past.rows.target, later.rows.source, later.rows.target, as_ids(users)
         )
         check_size(n_users=len(labels))
-        past = _in_order(replace(past, source=source, target=target), directed)
-        later = _in_order(Events(later_source, later_target), directed).edges()
-        new_edges = None if future is None else later.without(past.edges())
-        if new_edges is not None and len(new_edges) < len(later):
-            notes.append(
-                f"dropped future edges that already exist: {len(later) - len(new_edges):,}"
-            )
+        past = past.between(source, target, directed)
+        events, removals = past.separate(past.rows[:0], notes)
+        if not len(events):
+            raise ValueError("the network has no edges; it needs one between two different users")
         declared = np.zeros(len(labels), bool)
         declared[listed] = True
-        return cls(labels, directed, past, new_edges, declared, notes=tuple(notes))
+        network = cls(labels, directed, events, None, declared, {}, tuple(notes), removals)
+        if future is None:
+            return network
+        return network._with_future(later.between(later_source, later_target, directed))
+
+    def _with_future(self, future: Log) -> "Network":
+        notes, start = list(self.notes), edges_after(self.events, self.removals)
+        contacts, removals = future.separate(start, notes)
+        edges = contacts.edges()
+        new_edges = edges.without(start)
+        if n_known := len(edges) - len(new_edges):
+            notes.append(f"dropped future edges that already exist: {n_known:,}")
+        then, now = self.events.time, contacts.time
+        if then is not None and now is not None and (n_early := (now < then[-1]).sum()):
+            notes.append(f"future rows dated before the end of the past: {n_early:,}")
+        return replace(
+            self,
+            future=new_edges,
+            future_events=None if now is None else contacts,
+            future_removals=removals,
+            notes=tuple(notes),
+        )
 
     def __repr__(self) -> str:
         kind = "directed" if self.directed else "undirected"
-        return f"Network({self.n_users:,} users, {self.n_edges:,} {kind} edges)"
+        n_removals = len(self.removals or ()) + len(self.future_removals or ())
+        removals = f", {n_removals:,} removals" if n_removals else ""
+        return f"Network({self.n_users:,} users, {self.n_edges:,} {kind} edges{removals})"
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Network":
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_with_newcomers"}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.__post_init__()  # pickle makes arrays writeable again
+
+
+def _as_bytes(column: NDArray[Any] | None) -> bytes:
+    return b"-" if column is None else b"+" + column.astype("<f8").tobytes()
 
 
 def _as_events(pairs: Pairs, argument: str) -> Events:
@@ -276,34 +390,20 @@ def _as_numbers(values: ArrayLike | None, argument: str, n_edges: int) -> NDArra
     if array.dtype.kind not in "biuf":
         from contactrec.network.readers import parse_numbers, parse_times
 
-        array = (parse_times if argument == "times" else parse_numbers)(array)
+        array = (parse_times if argument.endswith("times") else parse_numbers)(array)
     if not np.isfinite(array).all():
         row = int(np.argmin(np.isfinite(array)))
         raise ValueError(f"{argument}[{row}] is missing or unreadable; give every edge a value")
     return array
 
 
-def _drop_non_contacts(events: Events, notes: list[str]) -> Events:
-    if events.weight is not None and (negative := events.weight < 0).any():
-        notes.append(f"dropped rows with a negative weight: {negative.sum():,}")
-        events = events[~negative]
-    if (loops := events.source == events.target).any():
-        notes.append(f"dropped self-loops: {loops.sum():,}")
-        events = events[~loops]
-    return events
-
-
-def _in_order(events: Events, directed: bool) -> Events:
-    """Sort by time and then by pair, so that the order of a file's rows never matters."""
-    if not directed:
-        ends = events.source, events.target
-        events = replace(events, source=np.minimum(*ends), target=np.maximum(*ends))
-    if events.time is not None and (np.diff(events.time.astype(np.float64)) > 0).all():
-        return events[np.arange(len(events))]
-    order = np.argsort(events.pairs(), kind="stable")
-    if events.time is not None:
-        order = order[np.argsort(events.time[order], kind="stable")]
-    return events[order]
+def _as_flags(values: ArrayLike | None, argument: str, n_edges: int) -> NDArray[np.bool_] | None:
+    if values is None:
+        return None
+    array = np.asarray(values)
+    if array.shape != (n_edges,) or not np.isin(array, (0, 1)).all():
+        raise ValueError(f"{argument} must hold True or False for each of the {n_edges:,} edges")
+    return array.astype(bool)
 
 
 def _by_index(values: NDArray[Any], rows: NDArray[Any], n_users: int) -> NDArray[Any]:

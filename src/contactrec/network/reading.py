@@ -34,12 +34,13 @@ def read_network(
         edges: A path (an edge list, adjacency list or matrix, Excel, JSON, Matrix Market, GraphML,
             GML, GEXF, Pajek or Parquet, perhaps compressed), a DataFrame, a SciPy matrix,
             a NetworkX graph, or rows of values.
-        future: The edges for the test split to replay, in any of those forms.
+        future: The edges for the test split to replay, in any of those forms. Their times are
+            kept if they can be read.
         users: A list of ids, or a table with a row for each user: an id and any attributes.
             These users are present from the start.
         columns: The role of each column, "source,target,-,time", or roles by header name,
-            "source=a,target=b". The roles are source, target, time and weight, and "time=-" says
-            that there is no time. A list or dict works too.
+            "source=a,target=b". The roles are source, target, time, weight and action (which marks
+            removals), and "time=-" says that there is no time. A list or dict works too.
         directed: By default, as the file says or shows.
         header: Whether a text file has a row of column names.
         separator: The character between fields. A space stands for any run of blanks.

@@ -9,13 +9,19 @@ from numpy.typing import NDArray
 
 from contactrec.network.events import Events
 from contactrec.network.labels import as_ids
+from contactrec.network.logs import Log
 from contactrec.network.readers.formats import read_source
 from contactrec.network.readers.options import Options
-from contactrec.network.readers.table.direction import read_stated_direction, settle_direction
+from contactrec.network.readers.table.direction import (
+    read_stated_direction,
+    settle_direction,
+    without_mirror_rows,
+)
 from contactrec.network.readers.table.edges import EdgeTable
 from contactrec.network.readers.table.ids import parse_ids
 from contactrec.network.readers.table.names import ENDS
-from contactrec.network.readers.table.removals import refuse_removals
+from contactrec.network.readers.table.removals import read_removals
+from contactrec.network.readers.table.roles import find_future_time
 from contactrec.network.readers.users import attribute_arrays, is_text, read_users
 
 
@@ -29,8 +35,8 @@ class Contents:
         has_users_table: Whether `listed` came from a users table.
     """
 
-    events: Events
-    future: Events | None
+    past: Log
+    future: Log | None
     directed: bool
     listed: NDArray[Any]
     attributes: dict[str, NDArray[Any]]
@@ -55,13 +61,18 @@ def read_contents(edges: Any, future: Any, users: Any, options: Options) -> Cont
         columns.append((listed.index.to_series(), is_listed_as_text))
     ids = _shared_ids(columns, options.exact_ids)
 
-    events = Events(ids[0], ids[1], past.values("time", options.date_format), past.values("weight"))
-    later = None if future is None else Events(ids[2], ids[3], weight=tables[1].values("weight"))
-    directed = options.directed
+    log = _as_log(past, Events(ids[0], ids[1], past.values("time", options.date_format)), options)
+    later = None
+    if future is not None:
+        times = _future_times(tables[1], past, options)
+        later = _as_log(tables[1], Events(ids[2], ids[3], times), options)
+    directed, n_rows = options.directed, len(log.rows)
     if directed is None:
-        directed, events = settle_direction(past, events)
+        directed, log = settle_direction(past, log)
+    if later is not None and len(log.rows) < n_rows:
+        later = without_mirror_rows(later)
     return Contents(
-        events,
+        log,
         later,
         directed,
         listed=as_ids(()) if listed is None else ids[-1],
@@ -73,9 +84,24 @@ def read_contents(edges: Any, future: Any, users: Any, options: Options) -> Cont
 
 def _read_edges(source: Any, argument: str, options: Options) -> EdgeTable:
     table = read_source(source, argument, options)
-    refuse_removals(table, options)
     read_stated_direction(table)
     return table
+
+
+def _as_log(table: EdgeTable, events: Events, options: Options) -> Log:
+    is_removal = read_removals(table, options)
+    return Log(replace(events, weight=table.values("weight", optional=is_removal)), is_removal)
+
+
+def _future_times(table: EdgeTable, past: EdgeTable, options: Options) -> NDArray[Any] | None:
+    """Replay needs only the future's edges, so a doubt about its times is no reason to stop."""
+    try:
+        find_future_time(table, past, options)
+        return table.values("time", options.date_format)
+    except ValueError as doubt:
+        table.roles.pop("time", None)
+        table.notes.append(f"the future is read without times: {doubt}")
+        return None
 
 
 def _shared_ids(columns: list[tuple["pd.Series[Any]", bool]], exact: bool) -> list[NDArray[Any]]:

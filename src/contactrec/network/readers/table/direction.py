@@ -7,6 +7,7 @@ import pandas as pd
 
 from contactrec.network.events import Events
 from contactrec.network.labels import index_ids
+from contactrec.network.logs import Log
 from contactrec.network.readers.options import question
 from contactrec.network.readers.table.edges import EdgeTable
 from contactrec.network.readers.table.names import ENDS, names_direction, simplify
@@ -23,27 +24,35 @@ def read_stated_direction(table: EdgeTable) -> None:
         table.directed = next((stated for stated in statements if stated is not None), None)
 
 
-def settle_direction(table: EdgeTable, events: Events) -> tuple[bool, Events]:
-    """Whether the edges are directed, and the events without rows that only mirror others."""
+def settle_direction(table: EdgeTable, log: Log) -> tuple[bool, Log]:
+    """Whether the edges are directed, and the log without rows that only mirror others."""
+    events = log.rows
     if table.directed is not None:
         if table.directed and table.nodes is None and _is_mirrored(events):
             table.assume(
                 "it is read as directed, as stated, but has every edge both ways", "directed"
             )
-        return table.directed, events
+        return table.directed, log
     if _is_mirrored(replace(events, weight=None)):
         if events.weight is not None and not _is_mirrored(events):
             doubt = "every edge is given both ways, as if undirected, but with different weights"
             raise question(table.name, doubt, "directed", "True or False (--undirected)")
         table.assume("every edge is given both ways, so it is read as undirected", "directed")
-        _, (source, target) = index_ids(events.source, events.target)
-        return False, events[source <= target]
+        return False, without_mirror_rows(log)
     if _is_in_one_order(events):
         assumption = "every row has its ids in the same order, so it is read as undirected"
         table.assume(assumption, "directed")
-        return False, events
+        return False, log
     table.notes.append(f"{table.name}: no direction is stated, so it is read as directed")
-    return True, events
+    return True, log
+
+
+def without_mirror_rows(log: Log) -> Log:
+    """Half of the rows if each is given both ways, or else all."""
+    if not _is_mirrored(log.rows):
+        return log
+    _, (source, target) = index_ids(log.rows.source, log.rows.target)
+    return log[source <= target]
 
 
 def _by_type_column(table: EdgeTable) -> bool | None:

@@ -70,12 +70,16 @@ class EdgeTable:
             raise ValueError(f"{self.place(missing)}: no {end}; mend or remove that row")
         return self.column(end)
 
-    def values(self, role: str, date_format: str | None = None) -> NDArray[Any] | None:
-        """The "time" or "weight" column as numbers."""
+    def values(
+        self, role: str, date_format: str | None = None, optional: NDArray[np.bool_] | None = None
+    ) -> NDArray[Any] | None:
+        """The "time" or "weight" column as numbers. Only the `optional` rows may lack one."""
         if role not in self.roles:
             return None
         column = self.column(role)
         values = parse_times(column, date_format) if role == "time" else parse_numbers(column)
+        if optional is not None:
+            values = np.where(optional, 0, values)
         if (bad := pd.Series(~np.isfinite(values), column.index)).any():
             text = column[bad].iloc[0]
             is_empty = column[bad].isna().iloc[0]
@@ -88,8 +92,8 @@ class EdgeTable:
 
     def assume(self, assumption: str, option: str) -> None:
         """Log a reading that the source does not state in words."""
-        self.notes.append(f"{self.name}: {assumption}")
-        logger.warning("%s: %s; %s= (--%s) overrides", self.name, assumption, option, option)
+        self.notes.append(f"{self.name}: {assumption}; {option}= (--{option}) overrides")
+        logger.warning("%s", self.notes[-1])
 
     def describe(self) -> list[str]:
         role_at = {position: role for role, position in self.roles.items()}

@@ -111,9 +111,10 @@ def parse_columns(columns: Columns | None) -> list[str] | dict[str, str]:
         lacks_an_end = SKIP in map(columns.get, ENDS)
     else:
         lacks_an_end = not {*ENDS} <= {*roles}
-    if lacks_an_end or not {*roles} <= {*ROLES} or len({*roles}) < len(roles):
+    if lacks_an_end or not {*roles} <= {*ROLES, "action"} or len({*roles}) < len(roles):
         raise ValueError(
-            f"columns={columns!r} must name source and target, and may name time and weight, "
-            f"once each: 'source,target,{SKIP},time' by position or 'source=a,target=b' by header"
+            f"columns={columns!r} must name source and target, and may name time, weight and "
+            f"action, once each: 'source,target,{SKIP},time' by position or 'source=a,target=b' "
+            "by header"
         )
     return dict(columns) if isinstance(columns, Mapping) else list(columns)

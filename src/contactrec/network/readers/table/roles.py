@@ -29,6 +29,24 @@ def assign_roles(table: EdgeTable, options: Options) -> None:
         _settle_named(table, chosen, options.is_future)
 
 
+def find_future_time(table: EdgeTable, past: EdgeTable, options: Options) -> None:
+    """Look for the time of future edges, which `assign_roles` does not insist on."""
+    chosen = names.parse_columns(options.columns)
+    if "time" in table.roles or isinstance(chosen, list) or "time" in chosen:
+        return
+    if table.names is not None:
+        _find_named_time(table, table.names)
+        return
+    spare = {place: table.frame.iloc[:, place] for place in table.unused()}
+    times = [place for place, column in spare.items() if _evident_role(column) == "time"]
+    if past.names is None and past.width == table.width and past.roles.get("time") in spare:
+        times = [past.roles["time"]]
+    if len(times) == 1:
+        _assume(table, "time", times[0])
+    elif rivals := times or [place for place in spare if evidence.could_be_time(spare[place])]:
+        raise _unnamed_question(table, rivals[0], "holds times or weights")
+
+
 def _take_positions(table: EdgeTable, chosen: list[str], is_future: bool) -> None:
     if is_future and {*ENDS} <= {*chosen[: table.width]}:
         chosen = chosen[: table.width]  # future edges need no time or weight
