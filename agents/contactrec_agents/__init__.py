@@ -15,6 +15,7 @@ from contactrec_agents.base.layouts import rich_layout
 from contactrec_agents.base.rows import RowAgent
 from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.classic.baselines import Popularity, RandomAgent
+from contactrec_agents.classic.greedy import Greedy
 from contactrec_agents.classic.neighbourhood import (
     BM25,
     AdamicAdar,
@@ -24,9 +25,12 @@ from contactrec_agents.classic.neighbourhood import (
     ResourceAllocation,
 )
 from contactrec_agents.classic.pagerank import PersonalisedPageRank
+from contactrec_agents.classic.passing import NoRecommender
 from contactrec_agents.classic.raises_first import RaisesFirst
 from contactrec_agents.embeddings import EmbeddingAgent
 from contactrec_agents.oracles.future import Oracle
+from contactrec_agents.oracles.myopic import MyopicOracle
+from contactrec_agents.oracles.planners import IntroductionsPlanner, RetentionPlanner
 from contactrec_agents.userside import Consul, FairOracle, PrivateRank, PrivateWalk
 
 
@@ -70,6 +74,11 @@ AGENTS: dict[str, Callable[..., Agent]] = {
     "expert-authority": _expert_authority,
     "model": _model,
     "oracle": Oracle,
+    "none": NoRecommender,
+    "greedy": Greedy,
+    "myopic-oracle": MyopicOracle,
+    "retention-planner": RetentionPlanner,
+    "introductions-planner": IntroductionsPlanner,
 }
 
 __all__ = ["AGENTS", "RowAgent", "ScoringAgent", "make", "rich_layout"]

@@ -1,9 +1,17 @@
-"""A Gymnasium environment for contact recommendation. Importing it registers ContactRec-v0."""
+"""A Gymnasium environment for contact recommendation. Importing it registers its ids."""
 
 import gymnasium
 
 from contactrec.dynamics.acceptance import Homophily
+from contactrec.dynamics.arrivals import Arrivals
+from contactrec.dynamics.opinions import Opinions
+from contactrec.dynamics.patience import Patience
+from contactrec.dynamics.timeline import Timeline
+from contactrec.dynamics.unfollow import Unfollow
+from contactrec.dynamics.world import World
 from contactrec.envs.env import ContactRecEnv
+from contactrec.envs.streams import UserStreams
+from contactrec.envs.tasks import PLAIN_ID, TASKS, make_env
 from contactrec.envs.wrappers import GraphObservation
 from contactrec.experiments.agents import Agent
 from contactrec.experiments.compare import Comparison, compare
@@ -14,27 +22,37 @@ from contactrec.network import Network, load_network, read_network, synthetic_ne
 from contactrec.rewards import Step, metric_reward, register_reward
 
 __all__ = [
+    "TASKS",
     "Agent",
+    "Arrivals",
     "Comparison",
     "ContactRecEnv",
     "Graph",
     "GraphObservation",
     "Homophily",
     "Network",
+    "Opinions",
+    "Patience",
     "Result",
     "Step",
+    "Timeline",
+    "Unfollow",
+    "UserStreams",
+    "World",
     "compare",
     "evaluate",
     "evaluate_static",
     "load_network",
+    "make_env",
     "metric_reward",
     "read_network",
     "register_reward",
     "synthetic_network",
 ]
 
-gymnasium.register(
-    "ContactRec-v0",
-    entry_point="contactrec:ContactRecEnv",
-    vector_entry_point="contactrec.envs.vector:ContactRecVectorEnv",
-)
+_VECTOR_ENV = "contactrec.envs.vector:ContactRecVectorEnv"
+gymnasium.register(PLAIN_ID, "contactrec:ContactRecEnv", vector_entry_point=_VECTOR_ENV)
+for _id in TASKS:
+    gymnasium.register(
+        _id, "contactrec:make_env", vector_entry_point=_VECTOR_ENV, kwargs={"task": _id}
+    )

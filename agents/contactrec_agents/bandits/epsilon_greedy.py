@@ -37,7 +37,7 @@ class EpsilonGreedy(ContactBandit):
         self.epsilon = check_range("epsilon", epsilon, high=1)
 
     def start_from(self, hits: Floats, tries: Floats) -> None:
-        by_mean = Ranking.of(self.env_state.graph.present, hits / np.maximum(tries, 1))
+        by_mean = Ranking.of(self.members, hits / np.maximum(tries, 1))
         self._records = _Records(totals=hits, tries=tries, by_mean=by_mean)
         self._learn = Bound(_learn, (self._records,), (0, 0.0))
 

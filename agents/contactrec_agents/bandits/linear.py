@@ -19,6 +19,8 @@ class _LinearBandit(RowAgent):
         ridge: The penalty on the weights.
     """
 
+    pass_score = 0.0  # what a pass is known to pay
+
     def __init__(self, alpha: float = 0.02, ridge: float = 1.0) -> None:
         self.alpha, self.ridge = check_range("alpha", alpha), check_range("ridge", ridge, low=1e-6)
         self.env_options = Preferences(rich_layout)

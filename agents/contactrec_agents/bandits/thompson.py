@@ -27,9 +27,7 @@ class Thompson(ContactBandit):
         self.a0, self.b0 = check_range("a0", a0, low=0.05), check_range("b0", b0, low=0.05)
 
     def start_from(self, hits: Floats, tries: Floats) -> None:
-        self._arms = BetaArms.of(
-            self.env_state.graph.present, self.a0 + hits, self.b0 + tries - hits
-        )
+        self._arms = BetaArms.of(self.members, self.a0 + hits, self.b0 + tries - hits)
         self._learn = Bound(learn, (self._arms,), (0, 0.0))
 
     def prepare(self) -> None:

@@ -46,7 +46,17 @@ class RowAgent(ScoringAgent):
                 f"but was given one of shape {observation.shape}; remove the observation wrapper"
             )
         self._contacts, self._rows = self.listed(), observation
-        return self.choose(self.score_rows(observation[: len(self._contacts)]))
+        if not len(self._contacts):
+            return self.passing()
+        return self.action_for(self._contacts, self.score_rows(observation[: len(self._contacts)]))
+
+    def places_of(self, *names: str) -> list[int]:
+        """Where these columns are in a row, or an error that names those that the env lacks."""
+        if missing := [name for name in names if name not in self.env.features]:
+            raise ValueError(
+                f"{type(self).__name__} reads {', '.join(missing)}; add that to features="
+            )
+        return [self.env.features.index(name) for name in names]
 
     def row_of(self, contact: int) -> Observation:
         """The row that `contact` had at the latest `act`."""

@@ -1,5 +1,6 @@
 """What all agents share: both action modes, slates and top-k lists, from one scoring method."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from typing import Any, Self, cast
@@ -35,6 +36,8 @@ class ScoringAgent(ABC):
         rng: A seeded NumPy generator.
         kernel_rng: A seeded `Random`, for kernels.
         picks_one_of_all: Whether the env has neither a shortlist nor slates.
+        pass_score: Where the env allows it, the agent passes rather than recommend a contact who
+            scores less than this. By default it passes only if nobody is on offer.
 
     Examples:
         >>> import networkx as nx
@@ -45,6 +48,7 @@ class ScoringAgent(ABC):
         [3, 2]
     """
 
+    pass_score = -math.inf
     _episode = -1
 
     def __init_subclass__(cls) -> None:
@@ -95,7 +99,8 @@ class ScoringAgent(ABC):
         self.prepare()
         for _ in range(_MOST_REHEARSED_STEPS):
             observation, reward, is_over, _, info = rehearsal.step(self.act(observation))
-            self.update(info["user"], info["contact"], reward)
+            if info["contact"] >= 0:
+                self.update(info["user"], info["contact"], reward)
             if is_over:
                 break
         self._enter(env)
@@ -132,11 +137,12 @@ class ScoringAgent(ABC):
             self.follow_env()
         if (user := env.user) < 0:
             raise ResetNeeded("the episode has not begun; call env.reset()")
+        if self._pass_action is not None and not self.env_state.turn.n_allowed:
+            return self.passing()
         if self.picks_one_of_all:
             return self.best_of_all.unguarded(self, user)  # type: ignore[attr-defined]
         contacts = self.listed()
-        places = self.choose(self._own_scores(user, contacts))
-        return contacts[places] if self.env.candidates is None else places
+        return self.action_for(contacts, self._own_scores(user, contacts))
 
     def update(self, user: int, contact: int, reward: float) -> None:  # noqa: B027
         """Learn that recommending `contact` to `user` paid `reward`. By default, do nothing."""
@@ -176,14 +182,33 @@ class ScoringAgent(ABC):
     def best_of_all(self, user: int) -> int:
         """The choice without a shortlist. Override it if there is a way not to score everyone."""
         contacts = self.listed()
-        return int(contacts[self.choose(self._own_scores(user, contacts))])
+        return int(self.action_for(contacts, self._own_scores(user, contacts)))
 
     def listed(self) -> Int32s:
         """The contacts that an action can recommend now."""
         candidates = self.env.candidates
         if candidates is None:
-            return np.flatnonzero(self.env_state.turn.allowed).astype(np.int32)
+            turn = self.env_state.turn
+            return np.flatnonzero(turn.allowed if turn.n_allowed else []).astype(np.int32)
         return candidates if candidates[-1] >= 0 else candidates[candidates >= 0]
+
+    def action_for(self, contacts: Int32s, scores: Floats) -> Any:
+        """The action for the best of the `listed` contacts, or the pass if that is better."""
+        if not len(contacts):
+            return self.passing()
+        places = self.choose(scores)
+        actions = places if self._has_shortlist else contacts[places]
+        if self._pass_action is None:
+            return actions
+        if self.env.slate:
+            return np.where(scores[places] < self.pass_score, self._pass_action, actions)
+        return self._pass_action if scores[places] < self.pass_score else actions
+
+    def passing(self) -> Any:
+        """The action that recommends nobody."""
+        if self._pass_action is None:
+            raise ValueError(f"{type(self).__name__} must pass; make the env with can_pass=True")
+        return np.full(self.env.slate, self._pass_action) if self.env.slate else self._pass_action
 
     def choose(self, scores: Floats) -> Any:
         """The place of the best score, or a slate of places that repeats if there are too few."""
@@ -194,7 +219,8 @@ class ScoringAgent(ABC):
 
     def _enter(self, env: ContactRecEnv) -> None:
         self.env, self.env_state, self._episode = env, env.state, env.n_episodes
-        self.picks_one_of_all = env.candidates is None and not env.slate
+        self._has_shortlist, self._pass_action = env.candidates is not None, env.pass_action
+        self.picks_one_of_all = not (self._has_shortlist or env.slate)
 
     def _own_scores(self, user: int, contacts: Int32s) -> Floats:
         """`scores` for indices that come from the env, and so need no check."""

@@ -4,6 +4,7 @@ A stored key stays an upper bound on its contact's score: as degrees grow, score
 rise only through a new edge that touches the user, which discards the list, or that joins one of
 the user's neighbours to the contact, who is then scored afresh. So once the first entry's key
 proves current, it is the best of all, and most steps score one pair instead of two whole hops.
+A removal can raise any score nearby, so it discards every list.
 """
 
 import numpy as np
@@ -36,7 +37,7 @@ _JITTER = 1e-10  # a fixed random share of this is added to each pair's score, t
 class Lookahead(Struct):
     """Each user's first `sizes` entries of `contacts`, sorted by falling `keys`.
 
-    No other contact has a key above the user's `floor`, as of `n_edges_seen` edges.
+    No other contact has a key above the user's `floor`, as of the version in `versions_seen`.
     """
 
     two_hop: TwoHop
@@ -47,7 +48,7 @@ class Lookahead(Struct):
     keys: FloatTable
     sizes: Ints
     floors: Floats
-    n_edges_seen: Ints
+    versions_seen: Ints
 
     @classmethod
     def of(cls, two_hop: TwoHop, kind: int, random: Random, tie_seed: int) -> "Lookahead":
@@ -61,7 +62,7 @@ class Lookahead(Struct):
             keys=np.zeros((n_users, _DEPTH)),
             sizes=np.zeros(n_users, np.int64),
             floors=np.zeros(n_users),
-            n_edges_seen=np.full(n_users, -(2**62)),
+            versions_seen=np.full(n_users, -(2**62)),
         )
 
 
@@ -75,7 +76,7 @@ def next_best(ahead: Lookahead, state: State) -> int:
     )
     if not _catch_up(ahead, state):
         _rebuild(ahead, state)
-    ahead.n_edges_seen[user] = state.graph.n_edges
+    ahead.versions_seen[user] = state.graph.version
     while ahead.sizes[user] or ahead.floors[user]:
         if not ahead.sizes[user]:
             _rebuild(ahead, state)
@@ -95,10 +96,10 @@ def _catch_up(ahead: Lookahead, state: State) -> bool:
         state.turn.relation,
         ahead.two_hop,
     )
-    if graph.n_edges - ahead.n_edges_seen[user] > len(graph.latest):
+    if ahead.versions_seen[user] < max(graph.version - len(graph.latest), graph.last_removal):
         return False
     sides = two_hop.contact_side if graph.directed else IN | OUT
-    for number in range(ahead.n_edges_seen[user], graph.n_edges):
+    for number in range(ahead.versions_seen[user], graph.version):
         source, target = latest_edge(graph, number)
         if source == user or target == user:
             return False

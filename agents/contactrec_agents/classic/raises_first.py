@@ -31,9 +31,8 @@ class RaisesFirst(RowAgent):
             f"raises-{name}": np.sign(way) for name, way in metric_weights(self.env.reward).items()
         }
         weights["adamic-adar"] = 1
-        if missing := [name for name in weights if name not in self.env.features]:
-            raise ValueError(f"raises-first reads {', '.join(missing)}; add that to features=")
-        self._weights = np.array([weights.get(name, 0) for name in self.env.features], np.float64)
+        self._weights = np.zeros(len(self.env.features))
+        self._weights[self.places_of(*weights)] = list(weights.values())
 
     def score_rows(self, rows: Observation) -> Floats:
         return rows @ self._weights

@@ -4,7 +4,7 @@ from contactrec.toolkit import require
 
 require("sb3_contrib", extra="rl")
 
-from contactrec_agents.deep.adapter import SB3VecEnv  # noqa: E402
+from contactrec_agents.deep.adapter import SB3Streams, SB3VecEnv  # noqa: E402
 from contactrec_agents.deep.agent import ModelAgent  # noqa: E402
 from contactrec_agents.deep.policies import MaskableRowPolicy, RowPolicy, RowQPolicy  # noqa: E402
 from contactrec_agents.deep.recipes import build_model  # noqa: E402
@@ -15,6 +15,7 @@ __all__ = [
     "ModelAgent",
     "RowPolicy",
     "RowQPolicy",
+    "SB3Streams",
     "SB3VecEnv",
     "build_model",
     "train",

@@ -37,6 +37,7 @@ class ModelAgent(RowAgent):
 
     Attributes:
         env_options: The arguments of the env that the model reads; `compare` builds that one.
+        task: The id of the task that the model was trained on, or None.
 
     Examples:
         >>> from contactrec_agents.deep import SB3VecEnv, build_model
@@ -59,6 +60,7 @@ class ModelAgent(RowAgent):
         else:
             data, weights = read_model(Path(model))
         self.layout = _layout(data)
+        self.task = self.layout.pop("task", None)
         self.env_options = {name: value for name, value in self.layout.items() if value != "custom"}
         self.policy = _rebuild(data, weights)
         self._normalise = normaliser_for(data, vec_normalize, check_observations)
@@ -68,8 +70,11 @@ class ModelAgent(RowAgent):
 
     def prepare(self) -> None:
         offered = vars(self.env.observation_space)["layout"]
+        if self.task and self.task != self.env.task:
+            raise ValueError(f"the model was trained on {self.task}; make that env instead")
+        names = ("candidates", "features", "shortlist", "can_pass")
         if wrong := [
-            name for name in self.layout if repr(self.layout[name]) != repr(offered[name])
+            name for name in names if repr(self.layout.get(name)) != repr(offered.get(name))
         ]:
             raise ValueError(
                 f"the model was trained with other {' and '.join(wrong)} than this env has; "
@@ -77,23 +82,31 @@ class ModelAgent(RowAgent):
                 + ", and its own shortlist function"
                 * (self.layout["shortlist"] == "custom")
             )
-        if self.env.candidates is None and self.policy.action_space.n != self.env.graph.n_users:
+        if (
+            self.env.candidates is None
+            and self.policy.action_space.n != self.env.graph.n_users + self.env.can_pass
+        ):
             raise ValueError("the model has an action for each user of another network; retrain it")
         self._memory = self._next_memory = None
 
     def act(self, observation: Observation) -> Any:
-        if self.layout["candidates"]:
+        if self.layout["candidates"] and not self.layout.get("can_pass"):
             action = super().act(observation)
         else:
             self.follow_env()
             contacts = self.listed()
-            action = contacts[self.choose(self._action_values(observation)[contacts])]
+            values = self._score(observation) if self._score else self._action_values(observation)
+            self.pass_score = values[-1]  # the pass is the last action, if there is one
+            places = slice(len(contacts)) if self.layout["candidates"] else contacts
+            action = self.action_for(contacts, values[places])
         self._memory = self._next_memory
         return action
 
     def score_rows(self, rows: Observation) -> Floats:
         if self._score:
             return self._score(rows).astype(np.float64)
+        if self.layout.get("can_pass"):
+            raise ValueError("with the pass, only a row policy can list contacts; use RowPolicy")
         padded = np.pad(rows, [(0, self.layout["candidates"] - len(rows)), (0, 0)])
         return self._action_values(padded)[: len(rows)]
 

@@ -13,6 +13,8 @@ from stable_baselines3.common import vec_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecNormalize
 
+from contactrec_agents.base.layouts import rich_layout
+
 Statistics = VecNormalize | str | PathLike[str]
 
 # These wrappers are known to pass observations and actions through unchanged.
@@ -113,6 +115,7 @@ def _check_last_observations(model: Mapping[str, Any], is_explained: bool) -> No
 
 
 def could_be_raw(observations: Any, columns: list[str]) -> bool:
-    """Whether every value is in its column's range. Only a metric's change can be negative."""
-    lowest = [-1 if name.endswith("-change") else 0 for name in columns]
+    """Whether every value is in its column's range. Of the usual ones, only a change is signed."""
+    usual = rich_layout()["features"]
+    lowest = [-1 if name.endswith("-change") or name not in usual else 0 for name in columns]
     return bool(((observations >= lowest) & (observations <= 1)).all())

@@ -2,7 +2,9 @@
 
 import copy
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,16 +12,21 @@ from typing import Any
 import pandas as pd
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import VecEnv
 from tqdm import tqdm
 
-from contactrec import ContactRecEnv, evaluate, load_network
-from contactrec.toolkit import NetworkLike, RewardLike, check_count
+from contactrec import ContactRecEnv, Network, evaluate, load_network, make_env
+from contactrec.toolkit import NetworkLike, RewardLike, check_count, check_names, reward_of, task_id
 from contactrec_agents.base.layouts import rich_layout
-from contactrec_agents.deep.adapter import SB3VecEnv
+from contactrec_agents.deep.adapter import SB3Streams, SB3VecEnv
 from contactrec_agents.deep.agent import ModelAgent, read_model
 from contactrec_agents.deep.checkpoints import Checkpoints, Curve, best_of
 from contactrec_agents.deep.recipes import N_ENVS, build_model
+from contactrec_agents.deep.task_recipes import TASK_RECIPES, reward_per_step, streams_of
 
+Validator = Callable[[BaseAlgorithm], float]
+SetUp = tuple[VecEnv, dict[str, Any], Validator]  # the envs, the recipe's own settings, and a score
+_STEPS = 400_000
 _PATIENCE = 50_000  # steps to wait for two rewards that differ
 
 
@@ -42,9 +49,10 @@ class Training:
 def train(
     network: NetworkLike = "synthetic",
     *,
-    reward: RewardLike = "acceptance",
+    env: str | None = None,
+    reward: RewardLike | None = None,
     algorithm: str = "ppo",
-    steps: int = 400_000,
+    steps: int | None = None,
     checkpoints: int = 5,
     seed: int = 0,
     out: str | PathLike[str] | None = None,
@@ -56,9 +64,10 @@ def train(
 
     Args:
         network: As for the env.
-        reward: As for the env.
+        env: The id of a task. It is then trained with its own settings and recipe, on user streams.
+        reward: As for the env. By default, the task's own, or else acceptance.
         algorithm: "ppo", "maskable-ppo" or "dqn".
-        steps: How many env steps to train for.
+        steps: How many env steps to train for. By default, as the task's recipe says, or 400,000.
         checkpoints: How many times to measure the model on the validation split.
         seed: For the model and the envs.
         out: Where to save the model, such as "model.zip". The checkpoints and the learning curve
@@ -66,7 +75,7 @@ def train(
             has finished; until then, the same call resumes from the last checkpoint.
         progress: Whether to show a progress bar.
         settings: Arguments for the SB3 algorithm that override the recipe's.
-        env_options: The env's other arguments, which override `rich_layout`.
+        env_options: The env's other arguments, which override the task's, or `rich_layout`.
 
     Raises:
         ValueError: If each of the first 50,000 steps, or of all if there are fewer, earns the
@@ -79,16 +88,21 @@ def train(
         >>> training.curve["steps"].tolist()
         [2048, 4096]
     """
-    steps, checkpoints = check_count("steps", steps), check_count("checkpoints", checkpoints)
-    network = load_network(network)
-    options: dict[str, Any] = rich_layout(reward) | env_options | {"reward": reward}
+    network, task = load_network(network), task_id(env)
+    reward = reward_of(task) if reward is None else reward
+    usual_steps = TASK_RECIPES[task].steps if task else _STEPS
+    steps = check_count("steps", usual_steps if steps is None else steps)
+    checkpoints = check_count("checkpoints", checkpoints)
+    options: dict[str, Any] = {"task": task} if task else rich_layout(reward)
+    options |= env_options | {"reward": reward}
     store = None
     if out is not None:
+        digest = network.digest(with_future_times=bool(task or options.get("dynamics")))
         plan = {"algorithm": algorithm, "steps": steps, "checkpoints": checkpoints, "seed": seed}
-        plan |= {"settings": _with_class_names(settings or {}), "network": network.digest()}
-        store = Checkpoints(Path(out), plan | _without_defaults(options))
-    envs = SB3VecEnv(N_ENVS, network=network, stagger=True, split="train", **options)
-    model = build_model(envs, algorithm, seed=seed, **settings or {})
+        plan |= {"settings": _with_class_names(settings or {}), "network": digest}
+        store = Checkpoints(Path(out), plan | (options if task else _without_defaults(options)))
+    envs, recipe, validate = (_on_streams if task else _on_copies)(network, algorithm, options)
+    model = build_model(envs, algorithm, seed=seed, **recipe | (settings or {}))
     if store and store.curve:
         model = type(model).load(store.path(store.curve[-1]), envs, model.device)
         model.set_random_seed(seed + model.num_timesteps)  # so as not to repeat the first episodes
@@ -97,7 +111,7 @@ def train(
         if done and progress:
             bar.write(f"Resuming from the checkpoint at {model.num_timesteps:,} steps.")
         due = [steps * number // checkpoints for number in range(1, checkpoints)]
-        monitor = _Monitor(ContactRecEnv(network, split="validation", **options), due, store, bar)
+        monitor = _Monitor(validate, due, store, bar)
         if not (store and store.is_finished):
             model.learn(max(steps - done, 1), monitor, reset_num_timesteps=not done)
     model.policy.load_state_dict(monitor.best_weights)
@@ -106,14 +120,33 @@ def train(
     return Training(model, pd.DataFrame(monitor.curve), store.out if store else None)
 
 
+def _on_copies(network: Network, algorithm: str, options: dict[str, Any]) -> SetUp:
+    held_out = ContactRecEnv(network, split="validation", **options)
+
+    def validate(model: BaseAlgorithm) -> float:
+        result = evaluate(ModelAgent(model, check_observations=False), held_out, metrics=())
+        return result.total_reward / result.steps
+
+    return SB3VecEnv(N_ENVS, network=network, stagger=True, split="train", **options), {}, validate
+
+
+def _on_streams(network: Network, algorithm: str, options: dict[str, Any]) -> SetUp:
+    check_names("algorithm for a task:", [algorithm], ("ppo", "maskable-ppo"))
+    streams, held_out = (
+        streams_of(make_env(network, split=split, **options)) for split in ("train", "validation")
+    )
+    settings = TASK_RECIPES[options["task"]].settings(streams)
+    return SB3Streams(streams), settings, partial(reward_per_step, streams=held_out)
+
+
 class _Monitor(BaseCallback):
     """Validates and saves the model at each of the steps in `due`, and at the end."""
 
     def __init__(
-        self, env: ContactRecEnv, due: list[int], store: Checkpoints | None, bar: "tqdm[Any]"
+        self, validate: Validator, due: list[int], store: Checkpoints | None, bar: "tqdm[Any]"
     ) -> None:
         super().__init__()
-        self.env, self.store, self.bar = env, store, bar
+        self.validate, self.store, self.bar = validate, store, bar
         self.curve: Curve = list(store.curve) if store else []
         self.due = due[len(self.curve) :]
         self.best_weights: dict[str, Any] = {}
@@ -160,8 +193,7 @@ class _Monitor(BaseCallback):
         )
 
     def _checkpoint(self, is_last: bool) -> None:
-        result = evaluate(ModelAgent(self.model, check_observations=False), self.env, metrics=())
-        score = result.total_reward / result.steps
+        score = self.validate(self.model)
         training = self.earned / max(self.n_steps, 1)
         # The last checkpoint can fall on the same step as the one before, and so on its file.
         is_new = all(row["steps"] != self.num_timesteps for row in self.curve)

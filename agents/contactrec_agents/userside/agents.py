@@ -87,7 +87,8 @@ class UserSideAgent(ScoringAgent):
         self.provider.update(user, contact, reward)
 
     def best_of_all(self, user: int) -> int:
-        return int(self._pending(user)[0])
+        pending = self._pending(user)
+        return int(pending[0]) if len(pending) else self.provider.best_of_all(user)
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         _, ranks = np.unique(self.provider.scores(user, contacts), return_inverse=True)
@@ -118,6 +119,7 @@ class UserSideAgent(ScoringAgent):
 
     def _new_list(self, user: int) -> Int32s:
         allowed, groups = self.env.allowed_contacts(user), self._groups
+        allowed = allowed[groups[allowed] >= 0]  # a newcomer who has no group cannot be listed
         if not len(allowed):
             return allowed
         is_shown = np.zeros(len(groups), bool)

@@ -15,16 +15,21 @@ def own_copy(plugins: Plugins) -> Plugins:
         return copy.deepcopy(plugins)
     except (TypeError, RuntimeError) as error:
         raise TypeError(
-            f"each env takes its own copy of a reward, user model or shortlist object, and this "
+            f"each env takes its own copy of a reward, user model, shortlist or dynamic, and this "
             f"one cannot be copied ({error}); give it a __deepcopy__ method, or wrap it in a "
             "function, which envs share"
         ) from error
 
 
-def reset_methods(plugins: Iterable[Any]) -> list[Callable[[], object]]:
-    """The `reset` of each object that has one, once each, even if it has several roles."""
-    owners = {id(owner): owner for plugin in plugins for owner in _owners(plugin)}.values()
-    methods = [owner.reset for owner in owners if callable(getattr(owner, "reset", None))]
+def reset_methods(plugins: Iterable[Any], but: Iterable[Any]) -> list[Callable[[], object]]:
+    """The `reset` of each object that has one, once each, even if it has several roles.
+
+    The objects in `but` are reset in another way.
+    """
+    owners = {id(owner): owner for plugin in plugins for owner in _owners(plugin)}
+    for other in but:
+        owners.pop(id(other), None)
+    methods = [owner.reset for owner in owners.values() if callable(getattr(owner, "reset", None))]
     for method in methods:
         try:
             inspect.signature(method).bind()

@@ -25,8 +25,9 @@ def compare(
     out: Annotated[Path | None, option("A folder for CSV files and plots.")] = None,
     network: options.NetworkName = "synthetic",
     file: FileOptions,
-    reward: options.Reward = "acceptance",
-    rounds: options.Rounds = 10,
+    env_id: options.EnvId = None,
+    reward: options.Reward = None,
+    rounds: options.EpisodeRounds = None,
     split: options.Split = "test",
     candidates: Annotated[
         int | None,
@@ -48,13 +49,15 @@ def compare(
         reward=options.parse_reward(reward),
         seeds=seeds,
         out=out,
-        rounds=rounds,
+        env=env_id,
         split=split,
         candidates=candidates,
         slate=slate,
-        **env.arguments(),
+        **env.arguments(env_id, rounds=rounds),
         **running.arguments(),
     )
-    typer.echo(f"\nReward: {reward}. Rounds: {rounds}. Seeds averaged: {seeds}.\n\n{comparison}\n")
+    last = comparison.history.iloc[-1]
+    typer.echo(f"\nReward: {last['objective']}. Rounds: {last['round']}. Seeds averaged: {seeds}.")
+    typer.echo(f"\n{comparison}\n")
     if out:
         typer.echo(f"Wrote summary.csv, history.csv, totals.png and metrics.png to {out}")

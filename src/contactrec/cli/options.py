@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
+from contactrec.envs.env import ContactRecEnv
+from contactrec.envs.tasks import TASKS, task_id
 from contactrec.network import Network, load_network, read_network
 from contactrec.network.catalogue import NETWORKS
 
@@ -48,13 +51,25 @@ class FileOptions:
             raise ValueError(
                 f"--{flag} is for files, but {source!r} is built in; add --network FILE"
             )
-        network = read_network(source, **given) if given else load_network(source)
+        logger = logging.getLogger("contactrec")
+        was_disabled, logger.disabled = logger.disabled, True  # the notes repeat every warning
+        try:
+            network = read_network(source, **given) if given else load_network(source)
+        finally:
+            logger.disabled = was_disabled
         typer.echo("\n".join([*network.notes, repr(network)]))
         return network
 
 
 NetworkName = Annotated[str, _network(f"A file, or one of: {', '.join(NETWORKS)}.")]
-Reward = Annotated[str, _episode("A name, or weights such as 'acceptance=1,dgc=2'.")]
+EnvId = Annotated[
+    str | None,
+    option(f"A task, with its own settings: {', '.join(TASKS)}.", "--env", panel="Episode"),
+]
+Reward = Annotated[
+    str | None, _episode("A name, or weights such as 'acceptance=1,dgc=2'. Default: acceptance.")
+]
+EpisodeRounds = Annotated[int | None, _episode("Each round visits every user once. Default: 10.")]
 Split = Annotated[str, _episode("train, validation or test.")]
 Rounds = Annotated[int, _episode("Each round visits every user once.")]
 Reciprocal = Annotated[bool, _episode("Whether a user's followers may be recommended.")]
@@ -63,21 +78,33 @@ Seeds = Annotated[int, _running("How many episodes for each agent.")]
 
 @dataclass
 class EnvOptions:
+    """None means "not given", so that a task's own setting stands."""
+
     reciprocal: Reciprocal = True
-    acceptance: Annotated[str, _episode("replay, logistic or homophily.")] = "replay"
-    fatigue: Annotated[float, _episode("Interest lost with each refusal in a row, 0 to 1.")] = 0.0
-    growth: Annotated[float, _episode("Each user's chance of an unprompted edge a round.")] = 0.0
+    acceptance: Annotated[str | None, _episode("replay (the default), logistic or homophily.")] = (
+        None
+    )
+    fatigue: Annotated[
+        float | None, _episode("Interest lost with each refusal in a row, 0 to 1.")
+    ] = None
+    growth: Annotated[
+        float | None, _episode("Each user's chance of an unprompted edge a round.")
+    ] = None
     groups: Annotated[str | None, _episode("A user attribute, or degree.")] = None
     communities: Annotated[str | None, _episode("A user attribute. Default: detected.")] = None
     shortlist: Annotated[
         str | None, _episode("A source, or shares such as 'jaccard=3,random=1', for every agent.")
     ] = None
 
-    def arguments(self) -> dict[str, Any]:
-        options = dict(vars(self))
+    def arguments(self, env_id: str | None = None, **others: Any) -> dict[str, Any]:
+        """Outside a task the defaults are spelt out, as stored studies have them."""
+        options = others | vars(self)
         if shortlist := options.pop("shortlist"):
             options["shortlist"] = _parse_weights(shortlist, "--shortlist", "jaccard=3,random=1")
-        return options
+        if task_id(env_id):
+            return {name: value for name, value in options.items() if value is not None}
+        defaults = ContactRecEnv.__init__.__kwdefaults__ or {}
+        return {name: defaults[name] if value is None else value for name, value in options.items()}
 
 
 @dataclass
@@ -93,8 +120,8 @@ class RunOptions:
         return dict(vars(self), progress=True)
 
 
-def parse_reward(text: str) -> Any:
-    return _parse_weights(text, "--reward", "acceptance=1,dgc=2")
+def parse_reward(text: str | None) -> Any:
+    return None if text is None else _parse_weights(text, "--reward", "acceptance=1,dgc=2")
 
 
 def _parse_weights(text: str, flag: str, example: str) -> Any:

@@ -14,13 +14,16 @@ def train(
     *,
     out: Annotated[Path, option("Where to save the model.")] = Path("model.zip"),
     algorithm: Annotated[str, option("ppo, maskable-ppo or dqn.")] = "ppo",
-    steps: Annotated[int, option("How many env steps to train for.")] = 400_000,
+    steps: Annotated[
+        int | None, option("Env steps to train for. Default: 400,000, or the task's recipe.")
+    ] = None,
     checkpoints: Annotated[int, option("How often to save and validate.")] = 5,
     seed: Annotated[int, option("For the model and the envs.")] = 0,
     network: options.NetworkName = "synthetic",
     file: FileOptions,
-    reward: options.Reward = "acceptance",
-    rounds: options.Rounds = 10,
+    env_id: options.EnvId = None,
+    reward: options.Reward = None,
+    rounds: options.EpisodeRounds = None,
     env: EnvOptions,
 ) -> None:
     """Train a policy on the train split, keeping the best on the validation split.
@@ -39,8 +42,9 @@ def train(
         seed=seed,
         out=out,
         progress=True,
-        rounds=rounds,
-        **env.arguments(),
+        env=env_id,
+        **env.arguments(env_id, rounds=rounds),
     )
     typer.echo(f"\nReward per step\n{training.curve.to_string(index=False)}\n")
-    typer.echo(f"Saved the best on validation. Try: contactrec compare --agent {training.path} ...")
+    flags = f"--env {env_id} " * bool(env_id) + f"--agent {training.path}"
+    typer.echo(f"Saved the best on validation. Try: contactrec compare {flags} ...")

@@ -7,7 +7,7 @@ rewards that it uses, and a new one needs no change to the step.
 import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numba import types
@@ -37,9 +37,11 @@ class Hook:
 class Hooks(Struct):
     """A subclass states the other arguments of its kernels: `class Steps(Hooks, takes=[State])`."""
 
+    addresses: ClassVar[IntTable]  # of each hook's code, and of its settings
+
     @classmethod
     def _field_hints(cls) -> dict[str, Any]:
-        return {"addresses": IntTable}  # of each hook's code, and of its settings
+        return {"addresses": IntTable}
 
     def __init_subclass__(cls, takes: Iterable[Any]) -> None:
         super().__init_subclass__()

@@ -21,6 +21,14 @@ class Ranking(Struct):
         rank[order] = np.arange(len(order))
         return cls(order=order, keys=keys[order].astype(np.float64), rank=rank)
 
+    def admit(self, items: Indices, key: float) -> None:
+        """Add those of `items` that are not ranked yet, after all others with this key."""
+        is_ranked = self.order[self.rank[items]] == items
+        new, place = items[~is_ranked], int(np.searchsorted(-self.keys, -key, side="right"))
+        self.order = np.insert(self.order, place, new)
+        self.keys = np.insert(self.keys, place, np.full(len(new), key))
+        self.rank[self.order[place:]] = np.arange(place, len(self.order))
+
 
 @inline
 def rerank(ranking: Ranking, item: int, key: float) -> None:

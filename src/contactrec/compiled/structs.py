@@ -134,7 +134,7 @@ class Struct:
             elif not isinstance(value, np.ndarray) or _is_frozen(value):
                 if current is not value:
                     setattr(self, name, value)
-            elif current.shape == value.shape:
+            elif current.shape == value.shape and not _is_frozen(current):
                 current[...] = value
             else:
                 setattr(self, name, value.copy())

@@ -3,7 +3,8 @@
 from contactrec.compiled import kernel
 from contactrec.compiled.random import Random, below, uniform
 from contactrec.graph.adjacency import OUT, UND, neighbours
-from contactrec.state.state import State, connect, needs_room
+from contactrec.state.changes import connect
+from contactrec.state.state import State, needs_room
 from contactrec.state.turns import focus
 
 
@@ -24,10 +25,12 @@ def _grow_while_room(state: State, chance: float, random: Random, first: int) ->
             return place
         if uniform(random) < chance:
             friends = neighbours(graph, turn.order[place], UND)
+            if not len(friends) or not turn.is_active[turn.order[place]]:
+                continue
             theirs = neighbours(graph, friends[below(random, len(friends))], OUT)
             if len(theirs):
                 contact = theirs[below(random, len(theirs))]
                 focus(turn, graph, turn.order[place])
                 if turn.allowed[contact]:
-                    connect(state, contact)
+                    connect(state, turn.user, contact)
     return len(turn.order)

@@ -2,39 +2,45 @@
 
 import operator
 from collections.abc import Sequence
-from dataclasses import replace
-from types import SimpleNamespace
+from dataclasses import fields
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec._utils.arguments import check_count, check_index, check_names, check_range
+from contactrec._utils.arguments import (
+    check_count,
+    check_index,
+    check_indices,
+    check_names,
+    check_range,
+)
 from contactrec._utils.plugins import own_copy
-from contactrec.compiled import Int32s
-from contactrec.compiled.random import Random
-from contactrec.dynamics.acceptance import AcceptanceLike, parse_acceptance
-from contactrec.dynamics.acceptance.draws import AnswerDraws
+from contactrec.compiled import Floats, Int32s
+from contactrec.dynamics.acceptance import AcceptanceLike
+from contactrec.dynamics.acceptance.declaring import PairHooks
 from contactrec.dynamics.acceptance.replay import future_contacts
+from contactrec.dynamics.base import check_dynamics
 from contactrec.graph.labelling import Labelling
 from contactrec.metrics import MAIN_METRICS
 from contactrec.metrics.recommendations import Recommendations
 from contactrec.network import NetworkLike, load_network
 from contactrec.observations.layout import DEFAULT_LENGTH, Layout
-from contactrec.observations.observer import Observer
 from contactrec.observations.shortlist import MAX_CANDIDATES, PADDING, listed
 from contactrec.observations.sources import ShortlistLike
 from contactrec.rewards import RewardLike
 from contactrec.rewards.declaring import portable_reward
 from contactrec.rewards.payoff import parse_reward
-from contactrec.simulation.episode import Episode
+from contactrec.simulation.foresight import foresee
 from contactrec.simulation.measure import measure
+from contactrec.simulation.settings import Settings
 from contactrec.simulation.starting_state import starting_state
-from contactrec.simulation.step import ACCEPTED, Simulation
+from contactrec.simulation.step import ACCEPTED
 from contactrec.state.state import State
 
 Observation = NDArray[np.float32]
+_PASS = np.array([PADDING], np.int32)
 
 
 def _read_only(name: str, source: str | None = None) -> Any:
@@ -47,16 +53,18 @@ def _read_only(name: str, source: str | None = None) -> Any:
 
 
 class ContactRecEnv(gym.Env[Observation, Any]):
-    """Recommend one contact to one user at a time, in a social graph that grows as they accept.
+    """Recommend one contact to one user at a time, in a social graph that changes as they accept.
 
     ## Actions
     `Discrete(candidates)`: a row of the shortlist. With `candidates=None`, `Discrete(n_users)`:
     any user's index. Oneself, an existing contact, a pair already tried and an absent user are
-    masked; a masked action is a wasted step, with reward 0.
+    masked; a masked action is a wasted step, with reward 0. With `can_pass`, one more action,
+    the last, recommends nobody.
 
     ## Observations
     `Box(-1, 1, (candidates, len(features)))`: a row for each candidate. With `candidates=None`,
-    a vector about the current user; agents then read `graph`.
+    a vector about the current user; agents then read `graph`. With `can_pass`, a shortlist gets
+    a last row, which has the user's columns and a 1 in the column `pass`.
 
     ## Episode end
     It terminates after `rounds` rounds, or earlier if nobody has anyone left. A round visits
@@ -86,6 +94,11 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         features: The names of the observation's columns.
         shortlist: A dict of shares over sources, or a function `(graph, user)` that returns
             user indices, best first.
+        dynamics: Objects that move the world, such as `Patience(4)`, or your own with any of the
+            methods `reset(world)`, `after_step(world, step)` and `after_round(world)`.
+        can_pass: Add the action that recommends nobody. No user is then skipped.
+        turns_per_visit: How many turns in a row each user gets in each round.
+        retry_dropped: Let an edge that was removed be recommended again.
         render_mode: "rgb_array", "human" or "ansi".
 
     Attributes:
@@ -94,7 +107,10 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         graph: A live, read-only view of the graph.
         past: The events before the cut, with any times and weights.
         n_episodes: How many episodes have begun.
-        reward, acceptance, shortlist: This env's own copies of those arguments. The other
+        pass_action: The action that recommends nobody, or None without `can_pass`.
+        paid_between_rounds: The part of the latest round's last reward that came after its step.
+        task: The id of the task that the env was made as, if any.
+        reward, acceptance, shortlist, dynamics: This env's own copies of those arguments. The other
             arguments are attributes too. None of them can be assigned.
 
     Examples:
@@ -113,14 +129,23 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
     metadata = {"render_modes": ["rgb_array", "human", "ansi"], "render_fps": 4}  # noqa: RUF012
 
-    network, reward, acceptance = map(_read_only, ("network", "reward", "acceptance"))
+    task: str | None = None
+    network, reward, acceptance = (
+        _read_only("network", "_network"),
+        *map(_read_only, ("reward", "acceptance")),
+    )
     split, rounds, reciprocal = map(_read_only, ("split", "rounds", "reciprocal"))
     communities, groups, slate = map(_read_only, ("communities", "groups", "slate"))
     fatigue, growth = map(_read_only, ("fatigue", "growth"))
-    features, shortlist = map(_read_only, ("features", "shortlist"))
+    dynamics, turns_per_visit = map(_read_only, ("dynamics", "turns_per_visit"))
+    retry_dropped, layout, adds_users = map(_read_only, ("retry_dropped", "layout", "adds_users"))
+    features = _read_only("features", "layout.features")
+    shortlist = _read_only("shortlist", "layout.shortlist")
+    can_pass = _read_only("can_pass", "layout.can_pass")
     user, round = _read_only("user", "_user"), _read_only("round", "_round")
-    graph, past = _read_only("graph", "episode.graph"), _read_only("past", "_past")
-    n_episodes, layout = _read_only("n_episodes", "_n_episodes"), _read_only("layout", "_layout")
+    graph, past = _read_only("graph", "episode.graph"), _read_only("past", "episode.split.past")
+    n_episodes = _read_only("n_episodes", "_n_episodes")
+    pass_action = _read_only("pass_action", "_pass_action")
 
     def __init__(
         self,
@@ -139,19 +164,26 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         slate: int | None = None,
         features: Sequence[str] | None = None,
         shortlist: ShortlistLike | None = None,
+        dynamics: Sequence[Any] = (),
+        can_pass: bool = False,
+        turns_per_visit: int = 1,
+        retry_dropped: bool = False,
         render_mode: str | None = None,
     ) -> None:
         check_names("render_mode", filter(None, [render_mode]), self.metadata["render_modes"])
         self.render_mode = render_mode
-        reward, acceptance, shortlist = own_copy((portable_reward(reward), acceptance, shortlist))
-        self._layout = layout = Layout.parse(candidates, features, shortlist)
+        reward, acceptance, shortlist, dynamics = own_copy(
+            (portable_reward(reward), acceptance, shortlist, check_dynamics(dynamics, can_pass))
+        )
+        layout = Layout.parse(candidates, features, shortlist, can_pass, bool(dynamics))
         length = layout.candidates or 0
-        self._slate = slate = (
+        self._slate = (
             None if slate is None else check_count("slate", slate, length or MAX_CANDIDATES)
         )
-        self._settings = SimpleNamespace(
+        self._settings = Settings(
             rounds=check_count("rounds", rounds),
             network=load_network(network),
+            layout=layout,
             reward=reward,
             acceptance=acceptance,
             split=split,
@@ -160,51 +192,37 @@ class ContactRecEnv(gym.Env[Observation, Any]):
             groups=groups,
             fatigue=check_range("fatigue", fatigue, high=1),
             growth=check_range("growth", growth, high=1),
-            slate=slate,
-            **vars(layout),
+            slate=self._slate,
+            dynamics=dynamics,
+            turns_per_visit=check_count("turns_per_visit", turns_per_visit),
+            retry_dropped=bool(retry_dropped),
         )
-
-        start = starting_state(self.network, split, reciprocal)
-        used = {name for need in layout.needs for name in need.uses}
-        state = start.state(self.network, communities, groups, self.rounds, used)
-        payoff, reward_functions = parse_reward(reward, state)
-        simulation = Simulation(
-            state=state,
-            replay=start.replay,
-            draws=AnswerDraws(fatigue=fatigue, seed=Random()),
-            observer=Observer.of(layout, state),
-            payoff=payoff,
-            growth=growth,
-            growth_random=Random(),
-        )
-        user_model = parse_acceptance(acceptance, self.network, start.split, reciprocal)
-        retriever = shortlist if callable(shortlist) else None
-        self.episode = Episode(
-            simulation, self.network.labels, reward_functions, user_model, retriever
-        )
-        self._past = start.split.past
+        self._network, self.episode = self._settings.with_newcomers(), self._settings.episode()
         self._user, self._round, self._n_episodes = PADDING, 0, 0
         self._live, self._has_shortlist = self.episode.live, length > 0
         self._contacts = self._live.observer.shortlist.contacts
-        self._n_actions = n_actions = length or self.network.n_users
+        self._pass_action = (length or self.network.n_users) if can_pass else None
+        self._n_actions = (length or self.network.n_users) + layout.can_pass
         self._last = (PADDING, PADDING, False, 0.0)
+        self._worth = PairHooks()
+        self.paid_between_rounds = 0.0
 
-        self.action_space = gym.spaces.Discrete(n_actions)
+        self.action_space = gym.spaces.Discrete(self._n_actions)
         if self.slate:
-            self.action_space = gym.spaces.MultiDiscrete([n_actions] * self.slate)
-        shape = (length, len(self.features)) if length else (len(self.features),)
+            self.action_space = gym.spaces.MultiDiscrete([self._n_actions] * self.slate)
+        shape = (self._n_actions, len(self.features)) if length else (len(self.features),)
         self.observation_space = gym.spaces.Box(-1, 1, shape, np.float32)
         # SB3 saves the space with a model, so every model records what it was trained to read.
-        vars(self.observation_space)["layout"] = layout.record()
+        vars(self.observation_space)["layout"] = layout.record(self.task)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._n_episodes += 1
-        self.episode.reset(self.np_random)
+        self.rewind(self.np_random)
+        self.episode.begin()
         self._bind()
-        self.finish_step(0)
+        self.catch_up()
         self._show(self.user, PADDING, False, 0.0)
         info = {"user": self.user, "contact": PADDING, "accepted": False}
         info |= _slate_info([(0.0, False, PADDING)] * (self.slate or 0))
@@ -221,7 +239,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         reward, outcome, contact, self._user = self._step(index, True)
         episode.is_running = True
         if outcome > ACCEPTED:
-            self.finish_step(outcome)
+            reward += self.finish_step(outcome)
         accepted = outcome & ACCEPTED > 0
         if self.render_mode:
             self._show(user, contact, accepted, reward)
@@ -230,8 +248,11 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
     @property
     def candidates(self) -> Int32s | None:
-        """The shortlist's user indices, padded with -1; None if there is no shortlist."""
-        return self._contacts.copy() if self._has_shortlist else None
+        """Each action's user index, with -1 for padding and the pass; None if no shortlist."""
+        if not self._has_shortlist:
+            return None
+        contacts = self._contacts
+        return contacts.copy() if self._pass_action is None else np.concatenate([contacts, _PASS])
 
     @property
     def state(self) -> State:
@@ -244,12 +265,15 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         With a slate, the mask is repeated for each place, as MaskablePPO expects.
         """
         mask = self._contacts != PADDING if self._has_shortlist else self._live.state.turn.allowed
+        if self._pass_action is not None:
+            mask = np.concatenate([mask & (self._live.state.turn.n_allowed > 0), [True]])
         return np.tile(mask, self._slate) if self._slate else mask.copy()
 
     def allowed_contacts(self, user: int) -> Int32s:
         """The indices of all who could be recommended to any present `user` now."""
         with self.episode.visiting(self._present(user)):
-            return np.flatnonzero(self.state.turn.allowed).astype(np.int32)
+            turn = self.state.turn
+            return np.flatnonzero(turn.allowed & (turn.n_allowed > 0)).astype(np.int32)
 
     def preview(self, user: int) -> tuple[Int32s, Observation]:
         """The contacts on offer and the observation, if it were the turn of `user` now.
@@ -267,12 +291,28 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         user = check_index("user", user, self.graph.n_users)
         return future_contacts(self._live.replay, user).view(np.int32)
 
+    def foresee(self, user: int, contacts: Any) -> tuple[Floats, Floats]:
+        """The true chance that `user` accepts each contact now, and what that would pay.
+
+        Only an oracle may ask. Outside a task, the reward is that for the edge alone, before any
+        dynamic reacts.
+        """
+        terms, functions = parse_reward(self.reward)
+        reads_values = any({*term.requires} - {"groups"} for term in terms)
+        if not self._worth.hooks and (functions or reads_values):
+            raise ValueError(
+                "what this reward would pay cannot be known beforehand; an oracle needs a task, "
+                "or built-in rewards for acceptance or for the graph's metrics"
+            )
+        contacts = check_indices("the contacts are", contacts, self.graph.n_users)
+        return foresee(self.episode, self._worth, self._present(user), contacts)
+
     def rehearsal(self) -> "ContactRecEnv":
         """An env like this one that replays the last fifth of its past, for an agent to learn in.
 
         It holds nothing from the cut on.
         """
-        past = replace(self.network, events=self.past, future=None)
+        past = self._settings.network.only(self.past)
         try:
             starting_state(past, "test", self.reciprocal, quiet=True)
         except ValueError as error:
@@ -280,13 +320,12 @@ class ContactRecEnv(gym.Env[Observation, Any]):
                 "the past has too few edges or distinct times to learn from; "
                 "use an agent that needs no practice, such as adamic-adar"
             ) from error
-        changes: dict[str, Any] = {
-            "network": past,
-            "split": "test",
-            "acceptance": "replay",
-            "slate": None,
-        }
-        return ContactRecEnv(**vars(self._settings) | changes)
+        options = {field.name: getattr(self._settings, field.name) for field in fields(Settings)}
+        options |= vars(options.pop("layout"))
+        options |= {"network": past, "split": "test", "slate": None}
+        if not self.task:  # a task's users are part of its rules
+            options["acceptance"] = "replay"
+        return ContactRecEnv(**options)
 
     def metrics(self, *names: str) -> dict[str, float]:
         """The current values of the named metrics, or of the eight main ones.
@@ -314,9 +353,22 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         vars(self).update(state)
         self._bind()
 
-    def finish_step(self, outcome: int) -> None:
-        """Finish a compiled step, whether this env or a vector env took it."""
-        self.episode.finish_step(outcome)
+    def rewind(self, generator: np.random.Generator) -> None:
+        """Go back to before the first turn of a new episode, for `reset` or for `UserStreams`."""
+        self._n_episodes += 1
+        self.episode.rewind(generator)
+
+    def finish_step(self, outcome: int) -> float:
+        """Finish a compiled step, whether this env or a vector env took it.
+
+        Returns what is paid for the changes between rounds.
+        """
+        self.paid_between_rounds = self.episode.finish_step(outcome)
+        self.catch_up()
+        return self.paid_between_rounds
+
+    def catch_up(self) -> None:
+        """Read the user and the round from the simulation, which a vector env may have moved."""
         self._user, self._round = self.state.turn.user, self.state.turn.round
 
     def _bind(self) -> None:
@@ -337,22 +389,22 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         )
 
     def _present(self, user: int) -> int:
-        if self.graph.community[check_index("user", user, self.graph.n_users)] < 0:
+        if not self.state.turn.is_present[check_index("user", user, self.graph.n_users)]:
             raise ValueError(f"{user!r} is not the index of a user who is present in this split")
         return int(user)
 
     def _step_slate(self, actions: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if np.shape(actions) != (self.slate,):
             raise ValueError(f"the action {actions!r} is no slate; give {self.slate} integers")
-        user, episode, answers = self.user, self.episode, []
+        user, episode, answers, paid = self.user, self.episode, [], 0.0
         for place, index in enumerate([*map(self._checked, actions)], 1):
             episode.is_running = False
             reward, outcome, contact, self._user = self._step(index, place == self._slate)
             episode.is_running = True
             if outcome > ACCEPTED:
-                self.finish_step(outcome)
+                paid += self.finish_step(outcome)
             answers.append((reward, outcome & ACCEPTED > 0, contact))
-        reward = sum(answer[0] for answer in answers)
+        reward = sum(answer[0] for answer in answers) + paid
         _, accepted, contact = max(answers, key=lambda answer: answer[1])  # the first accepted
         self._show(user, contact, accepted, reward)
         info = {"user": user, "contact": contact, "accepted": accepted} | _slate_info(answers)

@@ -16,13 +16,14 @@ from contactrec._utils.arguments import check_count
 from contactrec.compiled import Bools, Floats, Ints
 from contactrec.compiled.structs import address
 from contactrec.envs.batch import Batch, crew_for
+from contactrec.envs.conventions import Infos, final_infos, masked_infos, take_actions
 from contactrec.envs.env import ContactRecEnv, Observation
+from contactrec.envs.tasks import make_env
 from contactrec.network import NetworkLike, load_network
 from contactrec.observations.shortlist import PADDING
 from contactrec.rewards.declaring import reward_terms
 from contactrec.simulation.step import ACCEPTED
 
-Infos = dict[str, Any]
 _PER_PROCESS = ("_batch", "_crew")
 
 
@@ -40,7 +41,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             sharing is slower, as when the cores are busy, one thread steps them all.
         copy: Accepted as by `SyncVectorEnv`. Observations are new arrays either way.
         disable_env_checker: Accepted as by `gym.make`. The copies have no checker either way.
-        options: The other arguments of `ContactRecEnv`, except `slate`.
+        options: The other arguments of `ContactRecEnv`, except `slate`, and `task` for a task's id.
 
     Examples:
         >>> envs = gym.make_vec("ContactRec-v0", num_envs=2, max_episode_steps=1)
@@ -78,7 +79,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         network = load_network(network)
-        self.envs = [ContactRecEnv(network, **options) for _ in range(num_envs)]
+        self.envs = [make_env(network, **options) for _ in range(num_envs)]
         self.render_mode = self.envs[0].render_mode
         self.single_observation_space = self.envs[0].observation_space
         self.single_action_space = self.envs[0].action_space
@@ -124,7 +125,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             self.autoreset_mode == AutoresetMode.NEXT_STEP and self._has_begun.all()
         ):
             raise gym.error.ResetNeeded("an episode is over or has not begun; call reset()")
-        self._take(actions)
+        take_actions(actions, batch.actions, self._n_actions)
         observations = np.empty(self._shape, np.float32)
         batch.observations = observations.reshape(self.num_envs, -1)
         if first.episode.own is None and not self.render_mode:
@@ -156,7 +157,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         if self._is_over.any() or self._n_steps.any():
             raise gym.error.ResetNeeded("stagger() must directly follow a reset of every copy")
         first = self.envs[0]
-        length = first.rounds * len(first.state.turn.order)
+        length = first.rounds * first.turns_per_visit * len(first.state.turn.order)
         length = min(length, self.max_episode_steps or length)
         self._n_steps[:] = np.arange(self.num_envs) * (length // self.num_envs)
         parts = [
@@ -164,7 +165,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             first.shortlist,
             *(term for term, _ in reward_terms(first.reward)),
         ]
-        if any(map(callable, parts)) or self.render_mode:
+        if any(map(callable, parts)) or first.dynamics or self.render_mode:
             self._play_skipped_steps()
         else:
             self._copy_skipped_steps()
@@ -181,7 +182,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
         """Each copy's attribute, such as "user", or the result of its method, such as "metrics"."""
         for env in self.envs:
-            env.finish_step(0)
+            env.catch_up()
         values = (getattr(env, name) for env in self.envs)
         return tuple(
             value(*arguments, **keywords) if callable(value) else value for value in values
@@ -258,30 +259,21 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             env = self.envs[number]
             env.episode.live.restore(scout.episode.live)
             env.episode.live.seed(env.np_random)
-            env.finish_step(0)
+            env.catch_up()
 
     def _observations(self) -> Observation:
         return np.reshape(
             [env.episode.live.observer.columns.observation for env in self.envs], self._shape
         )
 
-    def _take(self, actions: NDArray[Any]) -> None:
-        actions, ours = np.asarray(actions), self._batch.actions
-        if actions.shape == ours.shape and actions.dtype.kind in "iu":
-            ours[:] = actions
-            if not np.count_nonzero(ours.view(np.uint64) >= self._n_actions):
-                return
-        raise ValueError(
-            f"the actions {actions!r} are outside the space; "
-            f"give {self.num_envs} integers from 0 to {self._n_actions - 1}"
-        )
-
     def _finish(self, numbers: Ints, terminated: Bools, truncated: Bools) -> Infos:
         """Do Python's part of these copies' steps, and return any final infos."""
         restarting, rows = self._is_over.copy(), self._batch.observations
         for number in numbers[~restarting[numbers]]:
-            self.envs[number].finish_step(self._batch.outcomes[number])
-            terminated[number] = not self.envs[number].episode.is_running
+            env, outcome = self.envs[number], self._batch.outcomes[number]
+            if outcome:
+                self._batch.rewards[number] += env.finish_step(outcome)
+            terminated[number] = not env.episode.is_running
         ended = terminated | truncated
         self._is_over |= ended
         finals = {}
@@ -312,28 +304,12 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             self._record(number, **info)
 
     def _infos(self, valid: Bools | None = None) -> Infos:
-        """Gymnasium's layout: each key has a mask, and is zero where that is false."""
-        batch, mask = self._batch, self._everyone if valid is None else valid
-        infos: Infos = {
-            "user": batch.users.copy(),
-            "contact": batch.contacts.copy(),
-            "accepted": batch.accepted.copy(),
-        }
-        if valid is not None:
-            infos = {key: values * valid for key, values in infos.items()}
-        return infos | {"_user": mask.copy(), "_contact": mask.copy(), "_accepted": mask.copy()}
+        return masked_infos(self._batch, self._everyone, valid)
 
     def _finals(self, ended: Bools) -> Infos:
-        observations = np.full(self.num_envs, None, object)
-        for number in np.flatnonzero(ended):
-            last = self.envs[number].episode.live.observer.columns.observation
-            observations[number] = last.reshape(self._shape[1:]).copy()
-        return {
-            "final_obs": observations,
-            "_final_obs": ended.copy(),
-            "final_info": self._infos(ended),
-            "_final_info": ended.copy(),
-        }
+        tables = (env.episode.live.observer.columns.observation for env in self.envs)
+        observations = [table.reshape(self._shape[1:]) for table in tables]
+        return final_infos(observations, self._infos(ended), ended)
 
 
 def _ends_within(env: ContactRecEnv, n_steps: int) -> bool:

@@ -34,21 +34,23 @@ class GraphObservation(
         self._env = cast(ContactRecEnv, env.unwrapped)
         nodes = Box(-1, np.finfo(np.float32).max, (len(NODE_FEATURES),), np.float32)
         self.observation_space = Graph(nodes, Discrete(2))
-        self._n_edges = -1
+        self._listed_at: tuple[int, bytes] | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[GraphInstance, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._start = self._env.graph.adjacency.edges()
-        self._n_edges = -1
+        self._listed_at = None
         return self.observation(observation), info
 
     def observation(self, observation: Any) -> GraphInstance:
         env, graph = self._env, self._env.graph
-        if graph.n_edges != self._n_edges:
+        if (now := (graph.adjacency.version, graph.present.tobytes())) != self._listed_at:
             self._list_edges()
-        actions = np.flatnonzero(env.action_masks().reshape(env.slate or 1, -1)[0])
+            self._listed_at = now
+        mask = env.action_masks().reshape(env.slate or 1, -1)[0]
+        actions = np.flatnonzero(mask[: env.pass_action])
         row = np.full(graph.n_users, -1)
         row[actions if env.candidates is None else env.candidates[actions]] = actions
         columns = (
@@ -72,4 +74,4 @@ class GraphObservation(
         is_new = (~edges.among(self._start)).astype(np.int64)
         if not graph.directed:
             links, is_new = np.concatenate([links, links[:, ::-1]]), np.tile(is_new, 2)
-        self._links, self._is_new, self._n_edges = links.astype(np.int32), is_new, graph.n_edges
+        self._links, self._is_new = links.astype(np.int32), is_new

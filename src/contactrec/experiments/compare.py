@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from contactrec._utils.arguments import check_count
+from contactrec.envs.tasks import reward_of, task_id
 from contactrec.experiments import printing
 from contactrec.experiments.agents import CLASSIC_AGENTS, Agent
 from contactrec.experiments.averages import margin
@@ -110,7 +111,8 @@ def compare(
     agents: Agents = CLASSIC_AGENTS,
     network: NetworkLike = "synthetic",
     *,
-    reward: RewardLike = "acceptance",
+    env: str | None = None,
+    reward: RewardLike | None = None,
     seeds: int | Iterable[int] = 3,
     every: int | None = None,
     metrics: Sequence[str] | None = None,
@@ -125,7 +127,8 @@ def compare(
     Args:
         agents: Names or agents, or a dict of them by label.
         network: As for the env.
-        reward: As for the env.
+        env: The id of a task, whose own settings every agent then gets. By default, ContactRec-v0.
+        reward: As for the env. By default, the task's own, or else acceptance.
         seeds: The seeds, or how many of them.
         every: As for `evaluate`.
         metrics: As for `evaluate`.
@@ -142,6 +145,9 @@ def compare(
         >>> comparison.table.set_index("agent")["accepted"].idxmax()
         'adamic-adar'
     """
+    if task := task_id(env):
+        env_options["task"] = task
+    reward = reward_of(task) if reward is None else reward
     pairs = product(seed_list(seeds), _labelled(agents).items())
     runs = [Run(label, agent, reward, seed) for seed, (label, agent) in pairs]
     study = Study(runs, STUDY_DEFAULTS | env_options, every, metrics)

@@ -11,6 +11,7 @@ from contactrec._utils.arguments import check_count
 from contactrec.envs.env import ContactRecEnv
 from contactrec.experiments.agents import Agent
 from contactrec.metrics import MAIN_METRICS
+from contactrec.metrics.opinions import OPINION_METRICS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,15 +86,19 @@ def evaluate(
     checkpoints = _Checkpoints(core, default_metrics(core) if metrics is None else metrics)
     total_reward, accepted, steps, is_over = 0.0, 0, 0, False
     checkpoints.record(steps, accepted, total_reward)
+    world_moves = bool(core.dynamics or core.growth)
     act, step, update = agent.act, env.step, agent.update
     while not is_over:
         due = (core.round // every + 1) * every
-        while core.round < due and not is_over:
+        while (now := core.round) < due and not is_over:
             observation, reward, terminated, truncated, info = step(act(observation))
             if core.slate:
                 accepted += _learn_from_slate(agent, info, core.slate)
             elif info["contact"] >= 0:
-                update(info["user"], info["contact"], reward)  # type: ignore[arg-type]
+                # What happens between rounds is not this one recommendation's doing.
+                is_last = world_moves and core.round > now
+                own = reward - core.paid_between_rounds if is_last else reward  # type: ignore[operator]
+                update(info["user"], info["contact"], own)  # type: ignore[arg-type]
                 accepted += info["accepted"]
             total_reward += reward  # type: ignore[operator]
             steps += 1
@@ -106,6 +111,7 @@ def default_metrics(env: ContactRecEnv) -> list[str]:
     """The eight metrics, precision and recall; but not RD and RAE on a large graph."""
     names = [*MAIN_METRICS, "precision", "recall", "shortlist-recall"]
     names += ("homophily", "degree-gap", "exposure-share") * (env.graph.group is not None)
+    names += OPINION_METRICS * ("opinion" in env.graph.values)
     if len(env.graph.present) * env.graph.n_edges <= _MOST_DISTANCE_WORK:
         return names
     logger.warning("RD and RAE are slow on so large a graph. Name them in metrics= to get them.")

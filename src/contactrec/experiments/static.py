@@ -9,6 +9,7 @@ from contactrec._utils.arguments import check_count, check_indices, check_names
 from contactrec._utils.selection import top_k
 from contactrec.compiled import Floats, Int32s
 from contactrec.envs.env import ContactRecEnv
+from contactrec.envs.tasks import make_env
 from contactrec.experiments.agents import Agent, checked_scores, make_agent
 from contactrec.experiments.terms import Options, options_for_agent
 from contactrec.network import NetworkLike
@@ -105,7 +106,8 @@ def prepare_lists(
         >>> agent.recommend(0, k=1)
         [2]
     """
-    env = ContactRecEnv(network, **options_for_agent(agent, env_options))
+    chosen = {"task": getattr(agent, "task", None), **env_options}
+    env = make_env(network, **options_for_agent(agent, chosen))
     env.reset(seed=seed)
     agent.reset(env, seed)
     if hasattr(agent, "learn_from_past"):

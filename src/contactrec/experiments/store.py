@@ -5,8 +5,12 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from contactrec.compiled.kernels import is_ours
+from contactrec.dynamics.base import BuiltIn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,6 +121,8 @@ def _plain(value: object, opaque: list[object]) -> object:
         return [_plain(item, opaque) for item in value]
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, BuiltIn) and is_ours(type(value)):
+        return {type(value).__name__: asdict(value)}  # type: ignore[call-overload]
     opaque.append(value)
     return getattr(value, "__qualname__", type(value).__qualname__)
 

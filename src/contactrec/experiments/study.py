@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from contactrec._utils.arguments import check_count, check_names
 from contactrec._utils.extras import require
 from contactrec._utils.registry import Declaration
-from contactrec.envs.env import ContactRecEnv
+from contactrec.envs.tasks import make_env
 from contactrec.experiments.agents import Agent, files_named, make_agent
 from contactrec.experiments.evaluate import default_metrics, evaluate
 from contactrec.experiments.store import OWN_SETTINGS, Store, has_python_objects, join_runs
@@ -91,9 +91,10 @@ class Study:
 
     def settings(self, network: Network) -> dict[str, Any]:
         """All that the results depend on."""
+        has_dynamics = any(self.env_options.get(name) for name in ("task", "dynamics"))
         paths = (path for run in self.runs for path in files_named(run.agent))
         return {
-            "network": network.digest(),
+            "network": network.digest(with_future_times=has_dynamics),
             **self.env_options,
             "every": self.every,
             "metrics": self.metrics,
@@ -120,9 +121,14 @@ class Study:
         for run in {(run.label, reward_label(run.reward)): run for run in self.runs}.values():
             agent = run.new_agent()
             options = options_for_agent(agent, self.chosen(run))
-            env = ContactRecEnv(network, **options)
+            if (task := getattr(agent, "task", None)) and task != options.get("task"):
+                raise ValueError(f"{run.label} is for the task {task}; pass env={task!r} (--env)")
+            env = make_env(network, **options)
             declared |= dict.fromkeys(env.layout.declarations)
-            if isinstance(usual := getattr(agent, "env_options", None), Preferences):
+            if (
+                isinstance(usual := getattr(agent, "env_options", None), Preferences)
+                and not env.task
+            ):
                 layout = {name: options[name] for name in usual}
                 layouts |= {run.label: layout} if repr(layout) != repr(usual) else {}
         if not callable(env.shortlist):  # or the call would leave its mark on a closure
@@ -172,12 +178,13 @@ def _execute(network: Network, study: Study, number: int) -> Finished:
     with threadpool_limits(1):  # a sum over several threads would depend on their number
         was_disabled, logger.disabled = logger.disabled, True  # `_checked` has said all this once
         try:
-            env = ContactRecEnv(network, **options_for_agent(agent, study.chosen(run)))
+            env = make_env(network, **options_for_agent(agent, study.chosen(run)))
         finally:
             logger.disabled = was_disabled
         history = evaluate(agent, env, run.seed, every=study.every, metrics=study.metrics).history
-    mode = "whole network" if env.candidates is None else f"shortlist of {len(env.candidates)}"
+    mode = f"shortlist of {env.layout.candidates}" if env.layout.candidates else "whole network"
     label = run.label + " (ceiling)" * getattr(agent, "is_ceiling", False)
+    label += " (oracle)" * (getattr(agent, "is_oracle", False) and "oracle" not in label)
     values: tuple[Any, ...] = (label, mode, run.objective, run.seed)
     for position, (column, value) in enumerate(zip(RUN_COLUMNS, values, strict=True)):
         history.insert(position, column, value)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from contactrec.envs.env import ContactRecEnv
+from contactrec.envs.tasks import TASKS
 from contactrec.observations.layout import DEFAULT_LENGTH, Layout
 from contactrec.rewards import RewardLike
 
@@ -33,7 +34,8 @@ def options_for_agent(agent: object, chosen: Options) -> dict[str, Any]:
     """The env's arguments: the agent's needs, then the `chosen` ones, then its preferences.
 
     Without any of them there is no shortlist. To choose a length or a shortlist is to choose
-    both for every agent, so that rivals pick from the same contacts.
+    both for every agent, so that rivals pick from the same contacts. A task's own settings count
+    as chosen.
     """
     needs, preferred = getattr(agent, "env_options", {}), {}
     if isinstance(needs, Preferences):
@@ -41,6 +43,8 @@ def options_for_agent(agent: object, chosen: Options) -> dict[str, Any]:
         preferred = needs.for_reward(chosen.get("reward", "acceptance"))
         needs = {name: value for name, value in needs.items() if value != usual.get(name)}
     chosen = {name: value for name, value in chosen.items() if value is not None}
+    if "task" in chosen:
+        return chosen | needs
     if chosen.keys() & {"candidates", "shortlist"}:
         chosen = {"candidates": DEFAULT_LENGTH, "shortlist": None} | chosen
     options = {"candidates": None, **preferred, **chosen, **needs}
@@ -57,13 +61,19 @@ def departures(agent: object, chosen: Options) -> list[str]:
 
 def _spelt_out(options: Options) -> dict[str, Any]:
     """Every argument in one form, so that a default equals the same thing written down."""
-    values = dict(ContactRecEnv.__init__.__kwdefaults__ or {}) | dict(options)
+    values = dict(ContactRecEnv.__init__.__kwdefaults__ or {})
+    if "task" in options:
+        values |= TASKS[options["task"]].settings | {"can_pass": True}
+    values |= options
     candidates, features = values["candidates"], values["features"]
     # Columns that were chosen for the agents who read rows need a shortlist to be checked.
     layout = Layout.parse(
-        candidates or (features and DEFAULT_LENGTH), features, values["shortlist"]
+        candidates or (features and DEFAULT_LENGTH),
+        features,
+        values["shortlist"],
+        has_dynamics=True,
     )
-    values["features"] = layout.features
+    values["features"] = [name for name in layout.features if name != "pass"]
     values["shortlist"] = candidates and (
         list(layout.shares.items()) if layout.shares else layout.shortlist
     )

@@ -24,11 +24,17 @@ _N_LATEST = 1024
 
 
 class Adjacency(Struct):
-    """A simple graph that can grow.
+    """A simple graph that can gain and lose edges.
 
     A user has one list of neighbours: those they only follow, then the mutual ones, then those
     who only follow them. out(u), in(u) and und(u) are therefore all slices of it. In an
     undirected graph every neighbour is mutual.
+
+    Attributes:
+        present: The users who exist now, in order.
+        version: How many edges have been added or removed since the start.
+        last_removal: The version that the latest removal made, or 0.
+        latest: A ring of the latest changes: source, target, and 1 if added or -1 if removed.
     """
 
     directed: bool
@@ -37,7 +43,9 @@ class Adjacency(Struct):
     out_degree: Int32s
     in_degree: Int32s
     n_edges: int
-    latest: IntTable  # a ring of the edges added last
+    version: int = 0
+    last_removal: int = 0
+    latest: IntTable
 
     @classmethod
     def of(cls, edges: Events, present: Indices, n_users: int, directed: bool) -> "Adjacency":
@@ -54,7 +62,7 @@ class Adjacency(Struct):
             (source, target, mutual),
             (target, source, ~mutual),
         ):
-            _fill(links.pool, filled, owners[rows], neighbours[rows])
+            fill_lists(links.pool, filled, owners[rows], neighbours[rows])
         return cls(
             directed=directed,
             present=frozen(present),
@@ -62,7 +70,7 @@ class Adjacency(Struct):
             out_degree=out_degree if directed else links.size.copy(),
             in_degree=in_degree if directed else links.size.copy(),
             n_edges=len(edges),
-            latest=np.zeros((_N_LATEST, 2), np.int64),
+            latest=np.zeros((_N_LATEST, 3), np.int64),
         )
 
     def edges(self) -> Events:
@@ -72,6 +80,23 @@ class Adjacency(Struct):
         places = np.arange(len(source)) + np.repeat(self.links.start - first_rows, self.out_degree)
         arcs = Events(source, self.links.pool[places].view(np.int32))
         return (arcs if self.directed else arcs[arcs.source < arcs.target]).edges()
+
+    def edges_at(self, version: int) -> Events:
+        """`edges()` as they were at an earlier version."""
+        if self.version - version > _N_LATEST:
+            raise ValueError(
+                f"more than {_N_LATEST:,} edges changed in one step, which is too many to undo "
+                "for Step.delta; make such changes in after_round"
+            )
+        source, target, sign = self.latest[np.arange(version, self.version) % _N_LATEST].T
+        if not self.directed:
+            source, target = np.minimum(source, target), np.maximum(source, target)
+        changes = Events(source, target)
+        kept = self.edges().without(changes.edges())
+        removed = changes[changes.first_contacts() & (sign < 0)]
+        return Events(
+            np.append(kept.source, removed.source), np.append(kept.target, removed.target)
+        ).edges()
 
 
 @inline
@@ -137,9 +162,7 @@ def overlaps(relation: Bytes, others: Indices) -> tuple[int, int]:
 def add_edge(graph: Adjacency, user: int, contact: int, follows_back: bool) -> None:
     """Add an edge that the graph lacks. `follows_back` says whether its reverse is there."""
     links = graph.links
-    slot = graph.latest[graph.n_edges % _N_LATEST]
-    slot[0], slot[1] = user, contact
-    graph.n_edges += 1
+    _log(graph, user, contact, 1)
     if not follows_back:
         append(links, user, contact)
         append(links, contact, user)
@@ -158,9 +181,44 @@ def add_edge(graph: Adjacency, user: int, contact: int, follows_back: bool) -> N
 
 
 @inline
-def latest_edge(graph: Adjacency, number: int) -> tuple[int, int]:
-    """The edge that was added when the graph had `number`. It must still be in `latest`."""
-    return graph.latest[number % _N_LATEST, 0], graph.latest[number % _N_LATEST, 1]
+def remove_edge(graph: Adjacency, user: int, contact: int, follows_back: bool) -> None:
+    """Remove an edge that the graph holds. `follows_back` says whether its reverse stays."""
+    links, out_degree, in_degree = graph.links, graph.out_degree, graph.in_degree
+    _log(graph, user, contact, -1)
+    graph.last_removal = graph.version
+    own, theirs = items(links, user), items(links, contact)
+    if follows_back:
+        _swap(own, _find(own, contact), out_degree[user] - 1)
+        _swap(theirs, _find(theirs, user), len(theirs) - in_degree[contact])
+    else:
+        place = _find(own, contact)
+        if graph.directed:  # pass through the end of each part, so that the parts stay whole
+            for end in (len(own) - in_degree[user] - 1, out_degree[user] - np.int64(1)):
+                _swap(own, place, end)
+                place = end
+        else:
+            in_degree[user] -= 1
+            out_degree[contact] -= 1
+        _swap(own, place, len(own) - 1)
+        _swap(theirs, _find(theirs, user), len(theirs) - 1)
+        links.size[user] -= 1
+        links.size[contact] -= 1
+    out_degree[user] -= 1
+    in_degree[contact] -= 1
+
+
+@inline
+def latest_edge(graph: Adjacency, version: int) -> tuple[int, int]:
+    """The edge that changed next after this `version`. It must still be in `latest`."""
+    return graph.latest[version % _N_LATEST, 0], graph.latest[version % _N_LATEST, 1]
+
+
+@inline
+def _log(graph: Adjacency, user: int, contact: int, sign: int) -> None:
+    slot = graph.latest[graph.version % _N_LATEST]
+    slot[0], slot[1], slot[2] = user, contact, sign
+    graph.version += 1
+    graph.n_edges += sign
 
 
 @inline
@@ -177,7 +235,8 @@ def _find(values: Indices, item: int) -> int:
 
 
 @kernel
-def _fill(pool: Indices, filled: Ints, owners: Int32s, values: Int32s) -> None:
+def fill_lists(pool: Indices, filled: Ints, owners: Int32s, values: Int32s) -> None:
+    """Write each value at the place in `pool` that its owner has been `filled` up to."""
     for row in range(len(owners)):
         pool[filled[owners[row]]] = values[row]
         filled[owners[row]] += 1

@@ -37,6 +37,17 @@ class Weighted(Struct):
         )
 
     @classmethod
+    def of_received(
+        cls, events: Events, amounts: Floats, n_users: int, directed: bool
+    ) -> "Weighted":
+        """`of_ties` for those who have contacted each user."""
+        owners, others = events.target, events.source
+        if not directed:
+            amounts = np.tile(amounts, 2)
+            owners, others = np.append(owners, others), np.append(others, owners)
+        return cls.of_ties(Events(owners, others), amounts, n_users)
+
+    @classmethod
     def of_similar_users(cls, graph: Adjacency) -> "Weighted":
         """The users whose neighbourhoods are most like each user's, by Adamic-Adar cosine."""
         n_users = len(graph.in_degree)

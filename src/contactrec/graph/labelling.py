@@ -20,17 +20,7 @@ def classify(
 
     `given` is an attribute's name, a dict by user id, or a label for each index.
     """
-    ids = network.labels[present].tolist()
-    source: Any = network.attribute(given) if isinstance(given, str) else given
-    if hasattr(source, "keys"):
-        labels = [source.get(id_) for id_ in ids]
-    elif len(source) == network.n_users:
-        labels = np.fromiter(source, object)[present].tolist()
-    else:
-        raise ValueError(
-            f"{argument}= has {len(source):,} labels for {network.n_users:,} users; give one for "
-            "each of network.labels, or a dict from user id to label"
-        )
+    ids, labels = network.labels[present].tolist(), labels_of(network, present, given, argument)
     for id_, label in zip(ids, labels, strict=True):
         if label is None or label != label:
             raise ValueError(f"{argument}= has no label for user {id_!r}; give everyone one")
@@ -38,3 +28,24 @@ def classify(
     names, (classes[present],) = index_ids(as_ids(labels))
     is_flag = all(isinstance(label, bool | np.bool_) for label in labels)
     return names.astype(bool) if is_flag else names, frozen(classes)
+
+
+def labels_of(network: Network, users: Indices, given: Labelling, argument: str) -> list[Any]:
+    """The labels of some users, with None for any that a dict lacks."""
+    source: Any = network.attribute(given) if isinstance(given, str) else given
+    if hasattr(source, "keys"):
+        return [source.get(id_) for id_ in network.labels[users].tolist()]
+    if len(source) != network.n_users:
+        raise ValueError(
+            f"{argument}= has {len(source):,} labels for {network.n_users:,} users; give one for "
+            "each of network.labels, or a dict from user id to label"
+        )
+    return list(np.fromiter(source, object)[users].tolist())
+
+
+def by_id(network: Network, given: Labelling | None, argument: str) -> Labelling | None:
+    """`given` in a form that still holds once indices have been reserved for newcomers."""
+    if given is None or isinstance(given, str) or hasattr(given, "keys"):
+        return given
+    labels = labels_of(network, np.arange(network.n_users, dtype=np.uint32), given, argument)
+    return dict(zip(network.labels.tolist(), labels, strict=True))

@@ -117,7 +117,7 @@ def score(two_hop: TwoHop, graph: Adjacency, kind: int, contact: int) -> float:
     if kind == ADAMIC_ADAR:
         return float(two_hop.sums[contact, _LOG_WEIGHT]) * (1 / _UNIT)
     if kind == BM25:
-        mean_length = graph.n_edges * (1 if graph.directed else 2) / len(graph.present)
+        mean_length = max(graph.n_edges, 1) * (1 if graph.directed else 2) / len(graph.present)
         length = 1 - two_hop.b + two_hop.b * graph.out_degree[contact] / mean_length
         idf = two_hop.sums[contact, _LOG_WEIGHT] / _UNIT
         return float(idf * (two_hop.k + 1) / (two_hop.k * length + 1))

@@ -1,13 +1,14 @@
 """The graph as rewards and agents see it."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Int32s, frozen
+from contactrec.compiled import Floats, Indices, Int32s, frozen
 from contactrec.graph.adjacency import IN, OUT, UND, Adjacency, neighbours
-from contactrec.network.events import Events
+from contactrec.graph.values import ReadOnlyValues
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -21,8 +22,7 @@ class Graph:
 
     Attributes:
         labels: The user's own id for each index.
-        community: Each user's community, fixed at the start; -1 for absent users.
-        group: Likewise each user's group, or None if the env has no `groups`.
+        values: The named arrays, with a number for each user, that the env's dynamics have set.
         adjacency: The same graph for numba kernels.
 
     Examples:
@@ -34,12 +34,25 @@ class Graph:
     """
 
     def __init__(
-        self, adjacency: Adjacency, labels: NDArray[Any], community: Int32s, group: Int32s | None
+        self,
+        adjacency: Adjacency,
+        labels: NDArray[Any],
+        community: Int32s,
+        group: Int32s | None,
+        values: Mapping[str, Floats],
     ) -> None:
-        self.adjacency = adjacency
-        self.labels = labels
-        self.community = community
-        self.group = group
+        self.adjacency, self.labels, self.values = adjacency, labels, ReadOnlyValues(values)
+        self._community, self._group = community, group
+
+    @property
+    def community(self) -> Int32s:
+        """Each user's community: from the start, or from a newcomer's first contact; else -1."""
+        return _read_only(self._community)
+
+    @property
+    def group(self) -> Int32s | None:
+        """Likewise each user's group, or None if the env has no `groups`."""
+        return None if self._group is None else _read_only(self._group)
 
     @property
     def directed(self) -> bool:
@@ -56,7 +69,7 @@ class Graph:
 
     @property
     def present(self) -> Int32s:
-        """The indices of the users who exist in this episode."""
+        """The indices of the users who exist now."""
         return frozen(self.adjacency.present.view(np.int32))
 
     @property
@@ -98,8 +111,9 @@ class Graph:
         graph: nx.Graph[Any] = nx.DiGraph() if self.directed else nx.Graph()
         graph.add_nodes_from(
             (nodes.item(user), {"label": self.labels.item(user), "community": community})
-            for user, community in enumerate(self.community.tolist())
-            if community >= 0
+            for user, community in zip(
+                self.present.tolist(), self.community[self.present].tolist(), strict=True
+            )
         )
         graph.add_edges_from(nodes[self.edges()].tolist())
         return graph
@@ -113,12 +127,11 @@ class Graph:
         entries = (np.ones(len(edges)), (edges.source, edges.target))
         return csr_array(entries, shape=(self.n_users, self.n_users))
 
-    def without_edge(self, user: int, contact: int) -> "Graph":
-        """A copy that lacks one edge."""
-        ends = [user, contact] if self.directed else sorted([user, contact])
-        edges = self.adjacency.edges().without(Events(*np.array(ends)[:, None]))
-        adjacency = Adjacency.of(edges, self.adjacency.present, self.n_users, self.directed)
-        return Graph(adjacency, self.labels, self.community, self.group)
+    def as_it_was(self, version: int, present: Indices, values: Mapping[str, Floats]) -> "Graph":
+        """A copy with the edges of an earlier `adjacency.version`, and these users and values."""
+        edges = self.adjacency.edges_at(version)
+        adjacency = Adjacency.of(edges, present, self.n_users, self.directed)
+        return Graph(adjacency, self.labels, self._community, self._group, values)
 
     def _neighbours(self, user: int, side: int) -> Int32s:
         if not 0 <= user < self.n_users:
@@ -127,3 +140,7 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"Graph({len(self.present):,} users, {self.n_edges:,} edges)"
+
+
+def _read_only(array: Int32s) -> Int32s:
+    return frozen(array.view()) if array.flags.writeable else array

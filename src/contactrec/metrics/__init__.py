@@ -1,7 +1,8 @@
 """The metrics, a file per family. Importing a family declares its metrics, in this order."""
 
-from contactrec.metrics import degrees, clustering, mixing, groups, distances, recommendations  # noqa: I001
+from contactrec.metrics import degrees, clustering, mixing, groups  # noqa: I001
+from contactrec.metrics import distances, opinions, recommendations
 from contactrec.metrics.declaring import MAIN_METRICS, METRICS, Metric, Reads, metric
 
 __all__ = ["MAIN_METRICS", "METRICS", "Metric", "Reads", "metric"]
-_FAMILIES = (degrees, clustering, mixing, groups, distances, recommendations)
+_FAMILIES = (degrees, clustering, mixing, groups, distances, opinions, recommendations)

@@ -48,11 +48,11 @@ def ccc_change(paths: Paths, new: tuple[int, int, int]) -> float:
 
 
 @inline
-def count_paths(paths: Paths, new: tuple[int, int, int]) -> None:
-    paths.closed.denominator += new[0]
-    paths.cyclic.denominator += new[0]
-    paths.closed.numerator += new[1]
-    paths.cyclic.numerator += new[2]
+def count_paths(paths: Paths, new: tuple[int, int, int], sign: int) -> None:
+    paths.closed.denominator += sign * new[0]
+    paths.cyclic.denominator += sign * new[0]
+    paths.closed.numerator += sign * new[1]
+    paths.cyclic.numerator += sign * new[2]
 
 
 @metric(
@@ -79,5 +79,7 @@ def _count_all(paths: Paths, graph: Adjacency, relation: Bytes) -> None:
         mark_relations(graph, user, relation)
         for middle in neighbours(graph, user, OUT):
             closed, cyclic = overlaps(relation, neighbours(graph, middle, OUT))
-            count_paths(paths, (graph.out_degree[middle] - (relation[middle] >> 1), closed, cyclic))
+            count_paths(
+                paths, (graph.out_degree[middle] - (relation[middle] >> 1), closed, cyclic), 1
+            )
         clear_relations(graph, user, relation)

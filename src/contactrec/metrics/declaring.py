@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from contactrec._utils.arguments import checked_number
 from contactrec._utils.registry import Declaration, Registry
 from contactrec.compiled.kernels import Function, inline
+from contactrec.metrics.ratio import value_of
 
 MAIN_METRICS = ("dgc", "ccc", "cegc", "rd", "rae", "aew", "ltn", "pgc")  # those of the thesis
 Tracked = Any  # a `TrackedMetrics`, which is put together from the families' own structs
@@ -47,7 +48,9 @@ class Metric(Declaration):
     def finish(self, partial_result: Any) -> float:
         result = self.function(partial_result)
         return (
-            result.value() if self.reads is Reads.TRACKED else checked_number(result, self.function)
+            value_of(result)
+            if self.reads is Reads.TRACKED
+            else checked_number(result, self.function)
         )
 
 

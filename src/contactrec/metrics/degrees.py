@@ -3,7 +3,7 @@
 from contactrec.compiled import Struct, inline
 from contactrec.graph.adjacency import Adjacency
 from contactrec.metrics.declaring import Reads, Tracked, metric
-from contactrec.metrics.gini import NOBODY, Gini, change_if_raised, raise_count
+from contactrec.metrics.gini import NOBODY, Gini, change_if_lowered, change_if_raised, shift_count
 from contactrec.metrics.ratio import Ratio
 
 
@@ -15,11 +15,11 @@ class Degrees(Struct):
     @classmethod
     def of(cls, graph: Adjacency) -> "Degrees":
         incoming, outgoing = graph.in_degree[graph.present], graph.out_degree[graph.present]
-        n_present = len(graph.present)
+        n_users = len(graph.in_degree)
         return cls(
-            incoming=Gini.of(incoming, n_present),
-            outgoing=Gini.of(outgoing, n_present),
-            total=Gini.of(incoming + outgoing if graph.directed else incoming, 2 * n_present),
+            incoming=Gini.of(incoming, n_users),
+            outgoing=Gini.of(outgoing, n_users),
+            total=Gini.of(incoming + outgoing if graph.directed else incoming, 2 * n_users),
         )
 
 
@@ -30,18 +30,23 @@ def dgc_change(degrees: Degrees, graph: Adjacency, user: int, contact: int) -> f
 
 
 @inline
-def count_degrees(degrees: Degrees, graph: Adjacency, user: int, contact: int) -> None:
-    """Count an edge that the graph does not hold yet."""
+def dgc_change_if_removed(degrees: Degrees, graph: Adjacency, user: int, contact: int) -> float:
+    second = NOBODY if graph.directed else graph.in_degree[user]
+    return change_if_lowered(degrees.incoming, graph.in_degree[contact], second)
+
+
+@inline
+def count_degrees(degrees: Degrees, graph: Adjacency, user: int, contact: int, sign: int) -> None:
     own, theirs = int(graph.out_degree[user]), int(graph.in_degree[contact])
-    raise_count(degrees.incoming, theirs)
-    raise_count(degrees.outgoing, own)
+    shift_count(degrees.incoming, theirs, sign)
+    shift_count(degrees.outgoing, own, sign)
     if graph.directed:
         own, theirs = own + graph.in_degree[user], theirs + graph.out_degree[contact]
     else:
-        raise_count(degrees.incoming, own)
-        raise_count(degrees.outgoing, theirs)
-    raise_count(degrees.total, own)
-    raise_count(degrees.total, theirs)
+        shift_count(degrees.incoming, own, sign)
+        shift_count(degrees.outgoing, theirs, sign)
+    shift_count(degrees.total, own, sign)
+    shift_count(degrees.total, theirs, sign)
 
 
 @metric("dgc", "How evenly followers are spread. Higher is more equal.", reads=Reads.TRACKED)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contactrec.compiled import Int32s, Struct, inline
-from contactrec.metrics.ratio import Ratio, change_if_added
+from contactrec.metrics.ratio import Ratio, change_if_added, reshape, value_of
 
 NOBODY = -1
 
@@ -29,7 +29,7 @@ class Gini(Struct):
 
 def gini_complement(counts: NDArray[np.integer]) -> float:
     """1 if all counts are equal, down to 0 if one has everything."""
-    return Gini.of(counts).ratio.value()
+    return value_of(Gini.of(counts).ratio)
 
 
 @inline
@@ -43,10 +43,29 @@ def change_if_raised(gini: Gini, count: int, second: int) -> float:
 
 
 @inline
-def raise_count(gini: Gini, count: int) -> None:
-    gini.ratio.numerator += _spread_gain(gini, count)
-    gini.ratio.denominator += 1
-    gini.above[count] += 1
+def change_if_lowered(gini: Gini, count: int, second: int) -> float:
+    """The change if one count of this size fell by one, and also a second unless it is NOBODY."""
+    more, n_lowered = -_spread_gain(gini, count - 1) - 2, 1
+    if second != NOBODY:
+        more -= _spread_gain(gini, second - 1) + 2 + 2 * (count == second)
+        n_lowered = 2
+    return change_if_added(gini.ratio, more, -n_lowered)
+
+
+@inline
+def shift_count(gini: Gini, count: int, sign: int) -> None:
+    """Raise a count from `count`, or with a `sign` of -1 lower one to it."""
+    gini.above[count] -= sign < 0
+    gini.ratio.numerator += sign * _spread_gain(gini, count)
+    gini.ratio.denominator += sign
+    gini.above[count] += sign > 0
+
+
+@inline
+def add_zeros(gini: Gini, n_zeros: int) -> None:
+    """Take in more counts of 0, or drop some if `n_zeros` is negative."""
+    ratio = gini.ratio
+    reshape(ratio, n_zeros * ratio.denominator, ratio.divisor + n_zeros, 1.0, 1.0)
 
 
 @inline

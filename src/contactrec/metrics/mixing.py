@@ -5,7 +5,7 @@ import numpy as np
 from contactrec.compiled import Int32s, Struct, inline, kernel
 from contactrec.graph.adjacency import OUT, Adjacency, neighbours
 from contactrec.metrics.declaring import Reads, Tracked, metric
-from contactrec.metrics.gini import NOBODY, Gini, change_if_raised, raise_count
+from contactrec.metrics.gini import NOBODY, Gini, change_if_raised, shift_count
 from contactrec.metrics.ratio import Ratio
 
 
@@ -54,11 +54,10 @@ def cegc_change(mixing: Mixing, user: int, contact: int) -> float:
 
 
 @inline
-def count_mixing(mixing: Mixing, user: int, contact: int) -> None:
-    """Count a new edge."""
+def count_mixing(mixing: Mixing, user: int, contact: int, sign: int) -> None:
     cell = _cell(mixing, user, contact)
-    raise_count(mixing.gini, mixing.counts[cell])
-    mixing.counts[cell] += 1
+    shift_count(mixing.gini, mixing.counts[cell] - (sign < 0), sign)
+    mixing.counts[cell] += sign
 
 
 @metric(
@@ -75,7 +74,8 @@ def _cell(mixing: Mixing, user: int, contact: int) -> int:
     own, theirs = int(mixing.community[user]), int(mixing.community[contact])
     low, high = min(own, theirs), max(own, theirs)
     pair = high * (high - 1) // 2 + low
-    return (own != theirs) * (1 + (2 * pair + (own > theirs) if mixing.directed else pair))
+    is_across = (own != theirs) & (low >= 0)  # a newcomer will take on the other's community
+    return is_across * (1 + (2 * pair + (own > theirs) if mixing.directed else pair))
 
 
 @kernel

@@ -9,7 +9,7 @@ class Ratio(Struct):
     """The value factor * (level - numerator / (divisor * denominator)).
 
     The integers make the sign of a change exact. The `marked` ones are those from before the
-    current step.
+    current step, and `carried` is any change since then that they do not show.
     """
 
     numerator: int = 0
@@ -19,23 +19,38 @@ class Ratio(Struct):
     factor: float = 1.0
     marked_numerator: int = 0
     marked_denominator: int = 0
+    carried: float = 0.0
 
-    def value(self) -> float:
-        """With nothing to divide by, the ratio counts as 0."""
-        below = self.divisor * self.denominator
-        return self.factor * (self.level - (self.numerator / below if below else 0)) or 0.0
+
+@inline
+def value_of(ratio: Ratio) -> float:
+    """With nothing to divide by, the ratio counts as 0."""
+    below = ratio.divisor * ratio.denominator
+    return ratio.factor * (ratio.level - (ratio.numerator / below if below else 0.0)) + 0.0
 
 
 @inline
 def mark(ratio: Ratio) -> None:
     ratio.marked_numerator, ratio.marked_denominator = ratio.numerator, ratio.denominator
+    ratio.carried = 0.0
 
 
 @inline
 def change_since_mark(ratio: Ratio) -> float:
     numerator, denominator = ratio.marked_numerator, ratio.marked_denominator
     more, more_below = ratio.numerator - numerator, ratio.denominator - denominator
-    return _scaled(ratio, complement_change(numerator, denominator, more, more_below))
+    change = complement_change(numerator, denominator, more, more_below)
+    return ratio.carried + _scaled(ratio, change)
+
+
+@inline
+def reshape(ratio: Ratio, more: int, divisor: int, level: float, factor: float) -> None:
+    """Change the formula itself, as happens when users come or go."""
+    carried = change_since_mark(ratio) - value_of(ratio)
+    ratio.numerator += more
+    ratio.divisor, ratio.level, ratio.factor = divisor, level, factor
+    mark(ratio)
+    ratio.carried = carried + value_of(ratio)
 
 
 @inline
@@ -54,6 +69,8 @@ def complement_change(numerator: int, denominator: int, more: int, more_below: i
     """How 1 - numerator / denominator changes when its two terms grow. The sign is exact."""
     if denominator == 0:
         return -more / more_below if more_below else 0.0
+    if denominator + more_below == 0:
+        return numerator / denominator
     cross = float(numerator) * more_below - float(more) * denominator
     if abs(cross) < 2.0**62:  # the products may wrap around, but then their difference is right
         gain = np.uint64(numerator) * np.uint64(more_below)

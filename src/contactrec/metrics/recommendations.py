@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from contactrec.compiled import Bools, Int32s, inline
+import numpy as np
+
+from contactrec.compiled import Bools, Indices, Int32s, inline
 from contactrec.graph.adjacency import Adjacency
 from contactrec.metrics.declaring import Reads, metric
 from contactrec.metrics.gini import gini_complement
@@ -21,6 +23,8 @@ class Recommendations:
         weakness: Their summed weakness.
         novelty: Their summed novelty.
         is_minority: A flag for each present user.
+        users: The present users' indices.
+        n_recommended: The number of recommendations, also of users who have since been deleted.
     """
 
     times_recommended: Int32s
@@ -28,10 +32,17 @@ class Recommendations:
     weakness: float
     novelty: float
     is_minority: Bools
+    users: Indices
+    n_recommended: int
 
     def __sub__(self, earlier: "Recommendations") -> "Recommendations":
-        totals = ("times_recommended", "accepted", "weakness", "novelty")
-        return replace(self, **{name: vars(self)[name] - vars(earlier)[name] for name in totals})
+        times = self.times_recommended.copy()
+        times[np.isin(self.users, earlier.users)] -= earlier.times_recommended[
+            np.isin(earlier.users, self.users)
+        ]
+        totals = ("accepted", "weakness", "novelty", "n_recommended")
+        differences = {name: vars(self)[name] - vars(earlier)[name] for name in totals}
+        return replace(self, times_recommended=times, **differences)
 
     def metrics(self) -> dict[str, float]:
         """Before any acceptance, aew and ltn are 0; before any recommendation, pgc is 1."""
@@ -55,7 +66,7 @@ def pgc(totals: Recommendations) -> float:
 
 @_metric("precision", "The share of recommendations that were accepted. Higher is better.")
 def precision(totals: Recommendations) -> float:
-    return totals.accepted / max(int(totals.times_recommended.sum()), 1)
+    return totals.accepted / max(totals.n_recommended, 1)
 
 
 @_metric(

@@ -1,8 +1,17 @@
 """What an agent is shown. Importing a family declares its columns and shortlist sources."""
 
-from contactrec.observations import activity, degrees, effects, neighbourhood, outcomes, similarity
+from contactrec.observations import (
+    activity,
+    bridges,
+    degrees,
+    effects,
+    neighbourhood,
+    opinions,
+    outcomes,
+    similarity,
+)
 from contactrec.observations.columns import COLUMNS, column, user_column
 from contactrec.observations.sources import SOURCES, source
 
 __all__ = ["COLUMNS", "SOURCES", "column", "source", "user_column"]
-_FAMILIES = (activity, degrees, effects, neighbourhood, outcomes, similarity)
+_FAMILIES = (activity, bridges, degrees, effects, neighbourhood, opinions, outcomes, similarity)

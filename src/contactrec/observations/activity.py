@@ -5,7 +5,7 @@ import numpy as np
 from contactrec.compiled import Indices, Int32s, inline
 from contactrec.compiled.tally import clear
 from contactrec.graph.adjacency import IN, neighbours
-from contactrec.graph.affinity import add_row
+from contactrec.graph.affinity import add_row, row
 from contactrec.observations.columns import column, user_column
 from contactrec.observations.needs import need
 from contactrec.observations.shortlist import Shortlist, offer_in_order
@@ -75,6 +75,20 @@ def new_follower(state: State, user: int, contact: int) -> float:
 def followers(state: State, user: int, contact: int) -> float:
     """No past attention means that they followed in this episode, the freshest of all."""
     return attention(state, user, contact) or np.inf
+
+
+@inline
+def in_touch_lately(state: State, user: int) -> Indices:
+    return row(state.signals.received_live, user)[0]
+
+
+@source("live-attention", pool=in_touch_lately, requires=["live-activity"])
+@column("live-attention", 1, requires=["live-activity"])
+def live_attention(state: State, user: int, contact: int) -> float:
+    """`attention`, for the events that `Timeline` has revealed in this episode."""
+    others, weights = row(state.signals.received_live, user)
+    place = np.searchsorted(others, contact)
+    return weights[place] if place < len(others) and others[place] == contact else 0.0
 
 
 @source("trending")

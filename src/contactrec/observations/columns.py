@@ -13,6 +13,7 @@ from contactrec._utils.registry import Declaration, Registry
 from contactrec.compiled import Float32s, Float32Table, Int32s, Struct, frozen, inline
 from contactrec.compiled.hooks import Hook, Hooks, call_each
 from contactrec.compiled.kernels import Function, made_from
+from contactrec.graph.values import key_of, values_of
 from contactrec.observations.needs import Need
 from contactrec.state.state import State
 
@@ -20,7 +21,10 @@ AS_IS, MEAN_DEGREE = 0.0, -1.0  # two scales with a meaning of their own
 
 
 class Place(Struct):
+    """Where a column goes, and for a column of `world.values` the key of those."""
+
     column: int
+    key: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,7 @@ class Column(Declaration):
     scale: float
     needs: tuple[Need, ...] = ()
     is_about_user: bool = False
+    requires: tuple[str, ...] = ()
 
     @cached_property
     def kernel(self) -> Callable[..., float]:
@@ -70,7 +75,7 @@ COLUMNS = Column.registry
 
 
 def column(
-    name: str, scale: float = AS_IS, needs: Sequence[Need] = ()
+    name: str, scale: float = AS_IS, needs: Sequence[Need] = (), requires: Sequence[str] = ()
 ) -> Callable[[Function], Function]:
     """Declare a function `(state, user, contact)` as a column that `features=` can name.
 
@@ -82,6 +87,7 @@ def column(
         scale: A typical size of the values, `MEAN_DEGREE` for a degree, or `AS_IS` to show
             values from -1 to 1 unchanged.
         needs: Shared work that the function reads, such as `two_hops`.
+        requires: The values that it reads through `values_of`, and "groups" if it reads those.
 
     Examples:
         >>> import contactrec
@@ -92,10 +98,16 @@ def column(
         >>> contactrec.ContactRecEnv(**layout).reset(seed=0)[0].tolist()
         [[1.0], [1.0]]
     """
-    return lambda function: Column(name, inline(function), _checked(scale), tuple(needs)).function
+    return lambda function: (
+        Column(
+            name, inline(function), _checked(scale), tuple(needs), False, tuple(requires)
+        ).function
+    )
 
 
-def user_column(name: str, scale: float = AS_IS) -> Callable[[Function], Function]:
+def user_column(
+    name: str, scale: float = AS_IS, requires: Sequence[str] = ()
+) -> Callable[[Function], Function]:
     """Declare a function `(state, user)` as a column, which works without a shortlist too.
 
     Examples:
@@ -106,11 +118,62 @@ def user_column(name: str, scale: float = AS_IS) -> Callable[[Function], Functio
         >>> contactrec.ContactRecEnv(candidates=None, features=["follows-anyone"]).reset(seed=0)[0]
         array([1.], dtype=float32)
     """
-    return lambda function: Column(name, inline(function), _checked(scale), (), True).function
+    return lambda function: (
+        Column(name, inline(function), _checked(scale), (), True, tuple(requires)).function
+    )
 
 
 def _checked(scale: float) -> float:
     return scale if scale == MEAN_DEGREE else check_range("scale", scale)
+
+
+@dataclass(frozen=True)
+class ValueColumn:
+    """The column "user-mood" or "contact-mood", for `world.values["mood"]`."""
+
+    name: str
+    scale, needs, is_built_in = 1.0, (), True
+
+    @property
+    def is_about_user(self) -> bool:
+        return self.name.startswith("user-")
+
+    @property
+    def requires(self) -> tuple[str]:
+        return (self.name.partition("-")[2],)
+
+    @property
+    def kernel(self) -> Callable[..., float]:
+        return _users_value if self.is_about_user else _contacts_values
+
+
+def _users_value(place: Place, state: State, contacts: Int32s, table: Float32Table) -> float:
+    table[:, place.column] = _value(state, place.key, state.turn.user)
+    return 0.0
+
+
+def _contacts_values(place: Place, state: State, contacts: Int32s, table: Float32Table) -> float:
+    for row, contact in enumerate(contacts):
+        table[row, place.column] = _value(state, place.key, contact)
+    return 0.0
+
+
+@inline
+def _value(state: State, key: int, user: int) -> float:
+    value = values_of(state.values, key)[user]
+    if not math.fabs(value) < 1e30:
+        raise ValueError("a dynamic has put NaN or infinity in values that features= shows")
+    return float(value)
+
+
+def choose_columns(names: Sequence[str], has_dynamics: bool) -> list[Column | ValueColumn]:
+    """With dynamics, an unknown name that starts with "user-" or "contact-" is one of values."""
+    return [
+        ValueColumn(name)
+        if has_dynamics and name not in COLUMNS and str(name).startswith(("user-", "contact-"))
+        else COLUMNS.choose([name])[0]
+        for name in names
+    ]
 
 
 class ColumnHooks(Hooks, takes=[State, Int32s, Float32Table]):
@@ -125,24 +188,36 @@ class Columns(Struct):
     observation: Float32Table
 
     @classmethod
-    def of(cls, chosen: Sequence[Column], n_rows: int, state: State) -> "Columns":
+    def of(
+        cls, chosen: Sequence[Column | ValueColumn], length: int, can_pass: bool, state: State
+    ) -> "Columns":
+        """A shortlist of this `length`, if not 0, gets a last row for the pass."""
         scales = np.array([one.scale for one in chosen])
         scales[scales == MEAN_DEGREE] = state.graph.in_degree[state.graph.present].mean()
         inverses = np.divide(1, scales, out=np.zeros(len(chosen)), where=scales != AS_IS)
+        observation = np.zeros((length + can_pass if length else 1, len(chosen)), np.float32)
+        observation[-1] = [can_pass and one.name == "pass" for one in chosen]
+        hooks = (
+            Hook(one, Place(column=place, key=key_of("".join(one.requires))))
+            for place, one in enumerate(chosen)
+        )
         return cls(
-            hooks=ColumnHooks(Hook(one, Place(column=place)) for place, one in enumerate(chosen)),
-            inverse_scales=frozen(np.tile(inverses, n_rows).astype(np.float32)),
-            observation=np.zeros((n_rows, len(chosen)), np.float32),
+            hooks=ColumnHooks(hooks),
+            inverse_scales=frozen(np.tile(inverses, len(observation)).astype(np.float32)),
+            observation=observation,
         )
 
 
 @inline
-def describe(columns: Columns, state: State, contacts: Int32s, n_rows: int) -> None:
-    """Write a row for each of `contacts`, and zeros from row `n_rows` on."""
+def describe(columns: Columns, state: State, contacts: Int32s, length: int) -> None:
+    """Write a row for each of `contacts`, and zeros in the rest of the first `length` rows.
+
+    A row after those has the user's columns alone.
+    """
     table, inverse_scales = columns.observation, columns.inverse_scales
     call_each(columns.hooks, (state, contacts, table))
-    values = table.reshape(-1)
-    values[n_rows * table.shape[1] :] = 0
+    values, width = table.reshape(-1), table.shape[1]
+    values[len(contacts) * width : length * width] = 0
     for place in range(len(values)):  # one flat loop, so that it is vectorised
         value = values[place]
         root = np.sqrt(abs(value) * inverse_scales[place])

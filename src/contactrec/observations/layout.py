@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from contactrec._utils.arguments import check_count, check_names
-from contactrec.observations.columns import COLUMNS, Column
+from contactrec.observations.columns import COLUMNS, Column, ValueColumn, choose_columns
 from contactrec.observations.needs import Need
 from contactrec.observations.shortlist import MAX_CANDIDATES
 from contactrec.observations.sources import SOURCES, Retriever, ShortlistLike, Source, parse_shares
 
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2  # version 1 has neither the pass nor a task
 # The defaults of ContactRec-v0, which change only with its id.
 DEFAULT_LENGTH = 32
 DEFAULT_SOURCES = {
@@ -35,15 +35,21 @@ DEFAULT_FEATURES = (
 
 @dataclass(frozen=True)
 class Layout:
-    """The env's three arguments of these names, checked and with the defaults filled in."""
+    """The env's arguments of these names, checked and with the defaults filled in."""
 
     candidates: int | None
     features: tuple[str, ...]
     shortlist: dict[str, float] | Retriever | None
+    can_pass: bool
 
     @classmethod
     def parse(
-        cls, candidates: int | None, features: Sequence[str] | None, shortlist: ShortlistLike | None
+        cls,
+        candidates: int | None,
+        features: Sequence[str] | None,
+        shortlist: ShortlistLike | None,
+        can_pass: bool = False,
+        has_dynamics: bool = False,
     ) -> "Layout":
         if candidates is not None:
             candidates = check_count("candidates", candidates, MAX_CANDIDATES)
@@ -54,30 +60,39 @@ class Layout:
         if features is None:
             features = DEFAULT_FEATURES if candidates else DEFAULT_USER_FEATURES
         names = (features,) if isinstance(features, str) else tuple(features)
-        if not COLUMNS.choose(names):
+        if not (columns := choose_columns(names, has_dynamics)):
             raise ValueError("features= is empty; name at least one column")
         if not candidates:
-            of_users = [name for name, one in COLUMNS.items() if one.is_about_user]
+            of_users = [one.name for one in (*COLUMNS.values(), *columns) if one.is_about_user]
             check_names("feature for candidates=None:", names, of_users)
-        return cls(candidates, names, shortlist)
+        elif can_pass and "pass" not in names:
+            names += ("pass",)
+        return cls(candidates, names, shortlist, bool(can_pass))
+
+    @property
+    def columns(self) -> list[Column | ValueColumn]:
+        return choose_columns(self.features, has_dynamics=True)
 
     @property
     def shares(self) -> dict[str, float] | None:
         return None if callable(self.shortlist) else self.shortlist
 
     @property
-    def declarations(self) -> list[Column | Source]:
-        return [*COLUMNS.choose(self.features), *SOURCES.choose(self.shares or ())]
+    def declarations(self) -> list[Column | ValueColumn | Source]:
+        return [*self.columns, *SOURCES.choose(self.shares or ())]
 
     @property
     def needs(self) -> list[Need]:
         return list(dict.fromkeys(need for one in self.declarations for need in one.needs))
 
-    def record(self) -> dict[str, Any]:
+    def record(self, task: str | None) -> dict[str, Any]:
         """What a saved model keeps, so that it can ask for the same observations again."""
+        additions = {"can_pass": self.can_pass, "task": task}
+        additions = {name: value for name, value in additions.items() if value}
         return {
-            "version": LAYOUT_VERSION,
+            "version": LAYOUT_VERSION if additions else 1,
             "candidates": self.candidates,
             "features": list(self.features),
             "shortlist": "custom" if callable(self.shortlist) else self.shortlist,
+            **additions,
         }

@@ -3,7 +3,7 @@
 from contactrec.compiled import Int32s, Struct, inline
 from contactrec.compiled.hooks import Hook, Hooks, call_each
 from contactrec.graph.adjacency import prefetch_neighbours
-from contactrec.observations.columns import COLUMNS, Columns, describe
+from contactrec.observations.columns import Columns, describe
 from contactrec.observations.layout import Layout
 from contactrec.observations.shortlist import Shortlist, empty, listed
 from contactrec.observations.sources import SourceHooks
@@ -31,19 +31,19 @@ class Observer(Struct):
             sources=SourceHooks.of(length, layout.shares),
             shortlist=Shortlist.of(length, len(state.graph.in_degree)),
             late_needs=NeedHooks(Hook(need) for need in layout.needs if need.after_shortlist),
-            columns=Columns.of(COLUMNS.choose(layout.features), length or 1, state),
+            columns=Columns.of(layout.columns, length, layout.can_pass, state),
         )
 
 
 @inline
 def look(observer: Observer, state: State) -> None:
     """Without a shortlist, the observation is one row about the user."""
-    shortlist, n_rows = observer.shortlist, 1
+    shortlist = observer.shortlist
     if len(shortlist.contacts):
         empty(shortlist)
-        call_each(observer.early_needs, (state, listed(shortlist)))
-        call_each(observer.sources, (shortlist, state))
-        prefetch_neighbours(state.graph, listed(shortlist))
-        call_each(observer.late_needs, (state, listed(shortlist)))
-        n_rows = shortlist.size
-    describe(observer.columns, state, listed(shortlist), n_rows)
+        if state.turn.n_allowed:
+            call_each(observer.early_needs, (state, listed(shortlist)))
+            call_each(observer.sources, (shortlist, state))
+            prefetch_neighbours(state.graph, listed(shortlist))
+            call_each(observer.late_needs, (state, listed(shortlist)))
+    describe(observer.columns, state, listed(shortlist), len(shortlist.contacts))

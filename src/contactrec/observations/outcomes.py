@@ -2,13 +2,34 @@
 
 from contactrec.compiled.lists import contains, items
 from contactrec.graph.adjacency import IN
+from contactrec.graph.values import key_of, values_of
 from contactrec.observations.columns import column, user_column
 from contactrec.state.state import State
+from contactrec.state.turns import turns_left
+
+PATIENCE, FULL_PATIENCE = key_of("patience"), key_of("full-patience")
 
 
 @user_column("progress")
 def progress(state: State, user: int) -> float:
     return state.turn.clock / state.turn.rounds
+
+
+@user_column("turns-left", 4)
+def own_turns_left(state: State, user: int) -> float:
+    return turns_left(state.turn)
+
+
+@user_column("patience", requires=["patience", "full-patience"])
+def patience(state: State, user: int) -> float:
+    full = values_of(state.values, FULL_PATIENCE)[user]
+    return min(max(values_of(state.values, PATIENCE)[user] / max(full, 1), 0), 1)
+
+
+@column("pass")
+def is_pass(state: State, user: int, contact: int) -> float:
+    """The pass's own row has 1 here from the start."""
+    return 0.0
 
 
 @column("allowed")

@@ -32,7 +32,7 @@ def peers_choices(state: State, user: int, contacts: Int32s) -> None:
     for ties in (signals.sent, signals.received):
         peers, weights = row(ties, user)
         for place, peer in enumerate(peers):
-            weight = weights[place] / math.sqrt(degree(state.graph, peer, UND))
+            weight = weights[place] / math.sqrt(max(degree(state.graph, peer, UND), 1))
             add_row(scores.strong_ties, signals.sent, peer, weight)
             _add_hits(scores.peer_hits, state, peer, weight / 4)
 

@@ -40,6 +40,7 @@ class Source(Declaration):
     registry: ClassVar[Registry["Source"]] = Registry("shortlist source")
     pool: Any = None
     needs: tuple[Need, ...] = ()
+    requires: tuple[str, ...] = ()
 
     @cached_property
     def kernel(self) -> Callable[..., float]:
@@ -60,7 +61,7 @@ SOURCES = Source.registry
 
 
 def source(
-    name: str, pool: Any = None, needs: Sequence[Need] = ()
+    name: str, pool: Any = None, needs: Sequence[Need] = (), requires: Sequence[str] = ()
 ) -> Callable[[Function], Function]:
     """Declare a shortlist source that `shortlist=` can name.
 
@@ -71,6 +72,7 @@ def source(
         name: The source's name.
         pool: An `inline` function `(state, user)` that returns the contacts to rank.
         needs: Shared work that either function reads, such as `two_hops`.
+        requires: As for `column`.
 
     Examples:
         >>> import contactrec
@@ -84,7 +86,9 @@ def source(
         >>> degrees == sorted(degrees, reverse=True)
         True
     """
-    return lambda function: Source(name, inline(function), pool, tuple(needs)).function
+    return lambda function: (
+        Source(name, inline(function), pool, tuple(needs), tuple(requires)).function
+    )
 
 
 def _offering_best(name: str, pool: Any, key: Any) -> Any:

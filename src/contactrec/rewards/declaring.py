@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from contactrec._utils.registry import Declaration, Registry
 from contactrec.compiled import Struct, inline
@@ -18,25 +18,31 @@ class Weight(Struct):
 
 @dataclass(frozen=True, eq=False)
 class Reward(Declaration):
-    """A compiled reward: `function(state, user, contact)` pays for an edge just accepted.
+    """A compiled reward: `function(state, user, contact)` pays for the step just taken.
 
     Attributes:
+        paid: When: for an "acceptance"; for every "step" that put a contact to a user; or
+            "always", which adds the changes between rounds, where the user and contact are -1.
         per_start_edge: Whether to scale it by the starting number of edges. One edge moves a
             metric by about 1 / edges, and a fixed scale makes the return telescope.
-        needs_groups: Whether it is about the env's `groups`.
+        requires: The values that it reads, and "groups" if it reads those.
     """
 
     registry: ClassVar[Registry["Reward"]] = Registry("reward")
+    paid: Literal["acceptance", "step", "always"] = "acceptance"
     per_start_edge: bool = False
-    needs_groups: bool = False
+    requires: tuple[str, ...] = ()
 
     @cached_property
     def kernel(self) -> Callable[..., float]:
-        pays = self.function
+        pays, is_unconditional = self.function, self.paid != "acceptance"
 
         @made_from(pays)
-        def weighted(settings: Weight, state: State, user: int, contact: int) -> float:
-            return settings.weight * pays(state, user, contact)
+        def weighted(
+            settings: Weight, state: State, user: int, contact: int, accepted: bool
+        ) -> float:
+            is_due = accepted or is_unconditional
+            return settings.weight * pays(state, user, contact) if is_due else 0.0
 
         return weighted
 
@@ -45,7 +51,7 @@ REWARDS = Reward.registry
 PYTHON_REWARDS: dict[str, RewardFunction] = {}
 
 
-def reward(name: str, **details: bool) -> Callable[[Function], Function]:
+def reward(name: str, **details: Any) -> Callable[[Function], Function]:
     """Declare a compiled reward. `details` are the attributes of `Reward`."""
     return lambda function: Reward(name, inline(function), **details).function
 

@@ -1,11 +1,12 @@
 """How the latest step changed a metric, for `Step.delta`."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from contactrec._utils.arguments import checked_number
-from contactrec.compiled import kernel
+from contactrec.compiled import Floats, Indices, kernel
 from contactrec.graph import Graph
 from contactrec.metrics import METRICS, Metric, Reads
 from contactrec.metrics.groups import missing_groups
@@ -15,16 +16,29 @@ from contactrec.state.state import State
 
 
 class Deltas:
-    """Measures changes, evaluating a function of the graph about once per accepted edge."""
+    """Measures changes, evaluating a function of the graph about once for each change of it.
 
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self.current: Step | None = None  # the step whose reward is being worked out
-        self._values: dict[int, dict[MetricLike, float]] = {}  # by the graph's number of edges
+    Args:
+        state: The live state.
+        has_dynamics: Whether more than an accepted edge can change in a step.
+    """
+
+    def __init__(self, state: State, has_dynamics: bool) -> None:
+        self._state, self._has_dynamics = state, has_dynamics
+        self.current: Step | None = None  # the step that is being worked out
+        self._known: dict[int, dict[MetricLike, float]] = {}  # by moment
+        self._moment = 0  # with dynamics it counts steps; without, the graph's version serves
+        self._before: tuple[int, Indices, Callable[[], Mapping[str, Floats]]]
 
     def forget(self) -> None:
-        self._values.clear()
+        """The world has moved other than by a step."""
+        self._known.clear()
         self.current = None
+
+    def before_step(self, earlier_values: Callable[[], Mapping[str, Floats]]) -> None:
+        """With dynamics, note what it takes to undo the coming step."""
+        self._moment += 1
+        self._before = self._state.graph.version, self._state.graph.present, earlier_values
 
     def __call__(self, step: Step, metric: MetricLike) -> float:
         if step is not self.current:
@@ -32,33 +46,43 @@ class Deltas:
                 "this Step is over and the graph has moved on; "
                 "call step.delta inside the reward function, and keep the number"
             )
+        may_have_changed = step.accepted or self._has_dynamics
         if not callable(metric):
             declared = _declared(metric, step.graph)
             if declared.reads is Reads.TRACKED:
-                return _change(declared.function(self._state.tracked)) if step.accepted else 0.0
+                return _change(declared.function(self._state.tracked)) if may_have_changed else 0.0
             if declared.reads is Reads.RECOMMENDATIONS:
                 return self._of_recommendations(step, declared)
-        return self._of_graph(step, metric) if step.accepted else 0.0
+        return self._of_graph(step.graph, metric) if may_have_changed else 0.0
 
-    def _of_graph(self, step: Step, metric: MetricLike) -> float:
-        n_edges = step.graph.n_edges
-        self._values = {size: self._values.get(size, {}) for size in (n_edges - 1, n_edges)}
-        before, after = self._values.values()
+    def _of_graph(self, graph: Graph, metric: MetricLike) -> float:
+        now = self._moment
+        if not self._has_dynamics:
+            now = graph.adjacency.version
+            self._before = now - 1, graph.adjacency.present, dict
+        self._known = {moment: self._known.get(moment, {}) for moment in (now - 1, now)}
+        before, after = self._known.values()
         if metric not in before:
-            before[metric] = _evaluate(metric, step.graph.without_edge(step.user, step.contact))
+            version, present, earlier_values = self._before
+            before[metric] = _evaluate(metric, graph.as_it_was(version, present, earlier_values()))
         if metric not in after:
-            after[metric] = _evaluate(metric, step.graph)
+            after[metric] = _evaluate(metric, graph)
         return after[metric] - before[metric]
 
+    def forget_latest(self) -> None:
+        """A dynamic may have measured the step before it was over."""
+        self._known.pop(self._moment, None)
+
     def _of_recommendations(self, step: Step, metric: Metric) -> float:
-        tracked, present = self._state.tracked, self._state.graph.present
+        feedback, present = self._state.feedback, self._state.graph.present
         after = self._state.recommendations()
         before = replace(
             after,
             times_recommended=after.times_recommended - (present == np.uint32(step.contact)),
+            n_recommended=after.n_recommended - 1,
             accepted=after.accepted - step.accepted,
-            weakness=after.weakness - step.accepted * tracked.last_weakness,
-            novelty=after.novelty - step.accepted * tracked.last_novelty,
+            weakness=after.weakness - step.accepted * feedback.last_weakness,
+            novelty=after.novelty - step.accepted * feedback.last_novelty,
         )
         # Rounding keeps the error of a running sum from passing for a rise.
         return round(metric.value(after) - metric.value(before), 14)

@@ -1,7 +1,7 @@
 """The Python side of an episode: whatever the compiled step cannot do itself."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
@@ -11,17 +11,20 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from contactrec.compiled import Bound, kernel
-from contactrec.dynamics.acceptance import UserModel
+from contactrec.compiled.hooks import call_each
 from contactrec.dynamics.growth import grow
+from contactrec.dynamics.world import World
 from contactrec.graph import Graph
+from contactrec.graph.values import Values
+from contactrec.metrics.tracked import mark_all
+from contactrec.network import Split
 from contactrec.observations.observer import Observer, look
-from contactrec.observations.sources import Retriever
-from contactrec.rewards.payoff import WeightedFunctions
-from contactrec.simulation.own_code import OwnFunctions
+from contactrec.simulation.own_code import OwnFunctions, OwnParts
 from contactrec.simulation.step import (
     FINISHED,
     NEEDS_ROOM,
     NEW_ROUND,
+    PAUSED,
     Simulation,
     compiled_step,
     move_on,
@@ -38,39 +41,50 @@ class Episode:
     """Runs `live`, a copy of `start`.
 
     Attributes:
-        own: The user's own Python functions, or None if the whole step is compiled.
+        world: What the dynamics act on, or None if there are none.
+        own: The user's own Python code, or None if the whole step is compiled.
         is_running: False before the first reset, after the end, and after an error in a step.
     """
 
     def __init__(
         self,
         start: Simulation,
+        split: Split,
         labels: NDArray[Any],
-        rewards: WeightedFunctions,
-        user_model: UserModel | None,
-        retriever: Retriever | None,
+        value_names: Sequence[str],
+        parts: OwnParts,
     ) -> None:
-        self.start, self.live = start, copy.deepcopy(start)
-        tracked = self.live.state.tracked
+        self.start, self.live, self.split = start, copy.deepcopy(start), split
+        state, tracked = self.live.state, self.live.state.tracked
         group = tracked.groups.group if len(tracked.groups.group) else None
-        self.graph = Graph(self.live.state.graph, labels, tracked.mixing.community, group)
+        values = Values(state.values, value_names)
+        self.graph = Graph(state.graph, labels, tracked.mixing.community, group, values)
+        self.world: World | None = None
+        if parts.dynamics:
+            self.world = World(state, self.graph, values, split, parts.dynamics)
         self.own: OwnFunctions | None = None
-        if rewards or user_model is not None or retriever is not None:
-            self.own = OwnFunctions(self.live, self.graph, rewards, user_model, retriever)
+        if parts.take_part_in_steps():
+            self.own = OwnFunctions(self.live, self.graph, self.world, parts)
         self.is_running = False
 
-    def reset(self, generator: np.random.Generator) -> None:
+    def begin(self) -> None:
+        """After `rewind`, go to the first turn."""
+        self.finish_step(move_on(self.live, self.own)[0])
+        if not self.is_running:
+            raise ValueError(
+                "nobody can be recommended anyone, as the starting graph is complete; "
+                "use a larger network, or declare more users"
+            )
+
+    def rewind(self, generator: np.random.Generator) -> None:
+        """Go back to before the first turn."""
         self.is_running = False
         if self.own:
             self.own.reset()
         self.live.restore(self.start)
         self.live.seed(generator)
-        if move_on(self.live, self.own)[0] & FINISHED:
-            raise ValueError(
-                "nobody can be recommended anyone, as the starting graph is complete; "
-                "use a larger network, or declare more users"
-            )
-        self.is_running = True
+        if self.world:
+            self.world.begin_episode(self.live.world_seed.state)
 
     def stepper(self) -> Stepper:
         """The quickest form of `step`. Pass its outcome to `finish_step`."""
@@ -78,24 +92,41 @@ class Episode:
             return partial(step, self.live, self.own)
         return Bound(compiled_step, (self.live,), (0, True))
 
-    def finish_step(self, outcome: int) -> None:
-        """Do what the bits of a step's outcome ask for."""
-        live = self.live
-        if outcome & NEEDS_ROOM:
-            live.state.make_room()
-        if outcome & FINISHED:
-            self.is_running = False
-        elif outcome & NEW_ROUND:
-            self.is_running = False  # until the user's shortlist function has returned
-            if live.growth:
-                grow(live.state, live.growth, live.growth_random)
-            outcome = 0
-            if live.state.turn.n_allowed:
+    def finish_step(self, outcome: int) -> float:
+        """Do what the bits of a step's outcome ask for. Returns what is paid between rounds."""
+        live, paid, self.is_running = self.live, 0.0, False  # until the user's code has returned
+        while True:
+            if outcome & NEEDS_ROOM:
+                live.state.make_room()
+            if outcome & FINISHED or not outcome & (NEW_ROUND | PAUSED):
+                break
+            paid += self.begin_round() if outcome & NEW_ROUND else 0.0
+            paid += self.end_round() if outcome & PAUSED else 0.0
+            turn = live.state.turn
+            if not outcome & PAUSED and (turn.n_allowed or turn.can_pass):
                 observe(live, self.own)
-            else:  # growth took the user's last option
-                outcome, _ = move_on(live, self.own)
-            self.is_running = True
-            self.finish_step(outcome)
+                break
+            outcome, _ = move_on(live, self.own)  # or growth took the user's last option
+        self.is_running = not outcome & FINISHED
+        return paid
+
+    def end_round(self) -> float:
+        """Run the dynamics' `after_round`. Returns what that pays."""
+        return self._paying_for(self.world.end_round) if self.world else 0.0
+
+    def begin_round(self) -> float:
+        """Let the graph grow, before any round but the first. Returns what that pays."""
+        live = self.live
+        if not live.growth:
+            return 0.0
+        return self._paying_for(partial(grow, live.state, live.growth, live.growth_random))
+
+    def _paying_for(self, change: Callable[[], None]) -> float:
+        _mark(self.live)
+        change()
+        if self.own:
+            self.own.deltas.forget()
+        return _pay_between_rounds(self.live)
 
     @contextmanager
     def visiting(self, user: int) -> Iterator[None]:
@@ -127,3 +158,13 @@ class Episode:
 @kernel
 def _look(observer: Observer, state: State) -> None:
     look(observer, state)
+
+
+@kernel
+def _mark(simulation: Simulation) -> None:
+    mark_all(simulation.state.tracked)
+
+
+@kernel
+def _pay_between_rounds(simulation: Simulation) -> float:
+    return call_each(simulation.round_payoff, (simulation.state, -1, -1, False))

@@ -20,6 +20,8 @@ class Feedback(Struct):
     accepted: Lists
     weakness: float = 0.0
     novelty: float = 0.0
+    last_weakness: float = 0.0
+    last_novelty: float = 0.0
 
     @classmethod
     def for_users(cls, n_users: int) -> "Feedback":
@@ -34,13 +36,19 @@ class Feedback(Struct):
         )
 
     def totals(self, present: Indices, groups: Groups) -> Recommendations:
-        times_recommended = (self.contact_hits + self.contact_misses)[present]
+        times = self.contact_hits + self.contact_misses
         accepted = int(self.contact_hits.sum())
         is_minority = np.zeros(len(present), bool)
         if len(groups.group):
             is_minority = groups.group[present] == groups.minority
         return Recommendations(
-            times_recommended, accepted, self.weakness, self.novelty, is_minority
+            times[present],
+            accepted,
+            self.weakness,
+            self.novelty,
+            is_minority,
+            present,
+            int(times.sum()),
         )
 
 
@@ -50,6 +58,7 @@ def record_hit(feedback: Feedback, tracked: TrackedMetrics, user: int, contact: 
     feedback.refusal_streak[user] = 0
     feedback.contact_hits[contact] += 1
     append(feedback.accepted, user, contact)
+    feedback.last_weakness, feedback.last_novelty = tracked.last_weakness, tracked.last_novelty
     feedback.weakness += tracked.last_weakness
     feedback.novelty += tracked.last_novelty
 

@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from contactrec.compiled import Float32Table, Floats, Struct, frozen, inline
+from contactrec.compiled import Float32Table, Floats, FloatTable, Indices, Struct, frozen, inline
 from contactrec.compiled.ranking import Ranking, rerank
 from contactrec.compiled.tally import Tally
 from contactrec.graph.adjacency import Adjacency
@@ -20,6 +19,7 @@ from contactrec.network.events import Events
 # The columns of `Signals.profile`, each scaled so that the mean user has 1.
 SENT, RECEIVED, NEW_CONTACTS, NEW_FOLLOWERS = range(4)
 TREND_HALF_LIFE = 4.0  # rounds
+LEAST_HEAT = 1e-3
 
 
 class Scores(Struct):
@@ -73,6 +73,7 @@ class Signals(Struct):
         received: Who contacted each user before the episode, and how much.
         sent: Whom each user contacted.
         similar: The users whose neighbourhoods were most like each user's at the start.
+        received_live: Who has contacted each user in the slices that `Timeline` has revealed.
     """
 
     scores: Scores
@@ -83,6 +84,7 @@ class Signals(Struct):
     received: Weighted
     sent: Weighted
     similar: Weighted
+    received_live: Weighted
 
 
 class StartingSignals:
@@ -90,8 +92,9 @@ class StartingSignals:
 
     def __init__(self, split: Split, graph: Adjacency) -> None:
         self._past, self._graph, self._n_users = split.past, graph, len(graph.in_degree)
-        self._profile = frozen(_profile(split, self._n_users, graph.directed))
-        self._heat = np.log2(self._profile[:, NEW_FOLLOWERS].astype(np.float64) + 1e-3)
+        activity = activity_of(split.past, self._n_users, graph.directed)
+        self._profile = frozen(per_mean_user(activity, split.present).astype(np.float32))
+        self._heat = np.log2(self._profile[:, NEW_FOLLOWERS].astype(np.float64) + LEAST_HEAT)
         self._popular = Ranking.of(graph.present, graph.in_degree)
         self._trending = Ranking.of(graph.present, np.floor(4 * self._heat))
 
@@ -107,30 +110,23 @@ class StartingSignals:
             received=self._received if "received" in used else empty,
             sent=self._sent if "sent" in used else empty,
             similar=self._similar if "similar" in used else empty,
+            received_live=Weighted.empty(self._n_users),
         )
 
     @cached_property
     def _received(self) -> Weighted:
-        return self._ties(self._past.target, self._past.source)
+        amounts = faded(self._past, LASTING)
+        return Weighted.of_received(self._past, amounts, self._n_users, self._graph.directed)
 
     @cached_property
     def _sent(self) -> Weighted:
-        return (
-            self._ties(self._past.source, self._past.target)
-            if self._graph.directed
-            else self._received
-        )
+        if not self._graph.directed:
+            return self._received
+        return Weighted.of_ties(self._past, faded(self._past, LASTING), self._n_users)
 
     @cached_property
     def _similar(self) -> Weighted:
         return Weighted.of_similar_users(self._graph)
-
-    def _ties(self, owners: NDArray[Any], others: NDArray[Any]) -> Weighted:
-        amounts = faded(self._past, LASTING)
-        if not self._graph.directed:
-            amounts = np.tile(amounts, 2)
-            owners, others = np.append(owners, others), np.append(others, owners)
-        return Weighted.of_ties(Events(owners, others), amounts, self._n_users)
 
 
 @inline
@@ -152,15 +148,18 @@ def _pair_for_each(n_users: int) -> Float32Table:
     return np.zeros((n_users, 2), np.float32)
 
 
-def _profile(split: Split, n_users: int, directed: bool) -> Float32Table:
-    past = split.past
+def activity_of(past: Events, n_users: int, directed: bool) -> FloatTable:
+    """The columns of `Signals.profile`, before scaling."""
     firsts = Events(past.source, past.target, past.time)[past.first_contacts()]
-    columns: list[NDArray[Any]] = []
-    for events in (past, firsts):
-        amounts = faded(events, RECENT)
-        sent, received = (
-            np.bincount(end, amounts, n_users) for end in (events.source, events.target)
-        )
-        columns += [sent, received] if directed else [sent + received] * 2
-    profile = np.column_stack(columns)
-    return (profile / np.maximum(profile[split.present].mean(axis=0), 1e-30)).astype(np.float32)
+    return np.hstack(
+        [sent_and_received(rows, faded(rows, RECENT), n_users, directed) for rows in (past, firsts)]
+    )
+
+
+def sent_and_received(events: Events, amounts: Floats, n_users: int, directed: bool) -> FloatTable:
+    sent, received = (np.bincount(end, amounts, n_users) for end in (events.source, events.target))
+    return np.column_stack([sent, received] if directed else [sent + received] * 2)
+
+
+def per_mean_user(table: FloatTable, present: Indices) -> FloatTable:
+    return table / np.maximum(table[present].mean(axis=0), 1e-30)

@@ -1,24 +1,31 @@
 """The state of an episode, as far as a recommender may know it."""
 
 from contactrec.compiled import Struct, inline
-from contactrec.compiled.lists import is_crowded
-from contactrec.graph.adjacency import IN, Adjacency, add_edge
+from contactrec.compiled.lists import Lists, is_crowded
+from contactrec.graph.adjacency import Adjacency
+from contactrec.graph.values import ValueTable
 from contactrec.metrics.mixing import is_full
 from contactrec.metrics.recommendations import Recommendations
-from contactrec.metrics.tracked import TrackedMetrics, count_edge
+from contactrec.metrics.tracked import TrackedMetrics
 from contactrec.state.feedback import Feedback
-from contactrec.state.signals import Signals, note_new_follower
+from contactrec.state.signals import Signals
 from contactrec.state.turns import Turn
 
 
 class State(Struct):
-    """Shortlists, features and agents get this and nothing more. It holds no future edge."""
+    """Shortlists, features and agents get this and nothing more. It holds no future edge.
+
+    Attributes:
+        follow_order: Each user's contacts, oldest first; empty unless some dynamic asks for it.
+    """
 
     graph: Adjacency
     tracked: TrackedMetrics
     turn: Turn
     feedback: Feedback
     signals: Signals
+    values: ValueTable
+    follow_order: Lists
     n_start_edges: int
 
     def recommendations(self) -> Recommendations:
@@ -29,6 +36,7 @@ class State(Struct):
             self.graph.links,
             self.turn.tried,
             self.feedback.accepted,
+            self.follow_order,
             self.tracked.mixing,
         ):
             part.make_room()
@@ -41,16 +49,6 @@ def needs_room(state: State) -> bool:
         is_crowded(state.graph.links)
         or is_crowded(state.turn.tried)
         or is_crowded(state.feedback.accepted)
+        or is_crowded(state.follow_order)
         or is_full(state.tracked.mixing)
     )
-
-
-@inline
-def connect(state: State, contact: int) -> None:
-    """Add the edge from the current user to `contact`, and update all that depends on it."""
-    graph, turn, user = state.graph, state.turn, state.turn.user
-    count_edge(state.tracked, graph, turn.relation, user, contact)
-    add_edge(graph, user, contact, turn.relation[contact] == IN)
-    note_new_follower(state.signals, graph, contact, turn.clock)
-    if not graph.directed:
-        note_new_follower(state.signals, graph, user, turn.clock)

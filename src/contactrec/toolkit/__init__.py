@@ -26,6 +26,7 @@ from contactrec.compiled import (
     IntTable,
 )
 from contactrec.envs.env import Observation
+from contactrec.envs.tasks import reward_of, task_id
 from contactrec.envs.vector import ContactRecVectorEnv
 from contactrec.experiments.agents import checked_scores, make_agent
 from contactrec.experiments.static import prepare_lists
@@ -68,6 +69,8 @@ __all__ = [
     "metric",
     "prepare_lists",
     "require",
+    "reward_of",
     "reward_terms",
+    "task_id",
     "top_k",
 ]

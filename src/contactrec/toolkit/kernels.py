@@ -30,12 +30,14 @@ from contactrec.graph.scores import (
     reached_contacts,
     score,
 )
+from contactrec.graph.values import key_of, values_of
 from contactrec.observations.activity import followers_of
+from contactrec.observations.bridges import opens_minority
 from contactrec.observations.columns import AS_IS, MEAN_DEGREE, column, user_column
 from contactrec.observations.neighbourhood import two_hops, within_two_hops
 from contactrec.observations.sources import source
 from contactrec.state.state import State
-from contactrec.state.turns import Turn, random_allowed, random_among
+from contactrec.state.turns import Turn, random_allowed, random_among, turns_left
 
 __all__ = [
     "ADAMIC_ADAR",
@@ -72,8 +74,10 @@ __all__ = [
     "inline",
     "keep_best",
     "kernel",
+    "key_of",
     "latest_edge",
     "neighbours",
+    "opens_minority",
     "random_allowed",
     "random_among",
     "reached_contacts",
@@ -81,9 +85,11 @@ __all__ = [
     "score",
     "source",
     "tallied",
+    "turns_left",
     "two_hops",
     "uniform",
     "uniform_at",
     "user_column",
+    "values_of",
     "within_two_hops",
 ]

@@ -19,4 +19,9 @@ def accepts(draws: AnswerDraws, chance: float, user: int, contact: int, n_refusa
     if chance == 0:
         return False
     draw = uniform_at(draws.seed.state, user << 32 | contact)
-    return bool(draw < chance * (1 - draws.fatigue) ** n_refusals)
+    return bool(draw < tired(draws, chance, n_refusals))
+
+
+@inline
+def tired(draws: AnswerDraws, chance: float, n_refusals: int) -> float:
+    return float(chance * (1 - draws.fatigue) ** n_refusals)

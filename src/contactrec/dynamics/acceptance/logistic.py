@@ -1,7 +1,7 @@
 """Users who accept the kind of edge that formed in the network's past."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class LogisticUsers:
     @classmethod
     def fit(cls, network: Network, split: Split, reciprocal: bool = True) -> "LogisticUsers":
         """Learn how the last fifth of the split's past followed from the rest."""
-        past = replace(network, events=split.past, future=None)
+        past = network.only(split.past)
         found = examples(past, split_network(past, "test", reciprocal=reciprocal), reciprocal)
         if not 0 < found.formed.sum() < len(found.formed):
             raise ValueError("the network's past is too small to fit acceptance='logistic' to")

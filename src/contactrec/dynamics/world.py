@@ -1,0 +1,184 @@
+"""The world as a dynamic sees it, and the running of the dynamics."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from contactrec._utils.arguments import check_count, check_indices
+from contactrec.compiled import Indices, Int32s, frozen
+from contactrec.dynamics.base import BuiltIn
+from contactrec.graph import Graph
+from contactrec.graph.values import BadCall, Values
+from contactrec.network import Split
+from contactrec.state.changes import add_users, change_edges, remove_users
+from contactrec.state.state import State
+
+
+class World:
+    """What a dynamic's methods are given, to read and to change.
+
+    Wherever a method takes a user, it also takes an array of users, which is much quicker than
+    a call for each. A call that cannot be carried out raises a ValueError that names the dynamic.
+
+    Attributes:
+        graph: The live `Graph`.
+        values: Named arrays with a number for each user. Rewards, user models and metrics read
+            them as `graph.values`, and `features=` can name "mood" as "user-mood" and
+            "contact-mood".
+        rng: The dynamic's own seeded NumPy generator.
+        newcomers: The indices that were reserved for the dynamic by its `n_newcomers(rounds)`.
+        split: The env's split, future and all.
+        state: The `State`, for kernels.
+
+    Examples:
+        >>> import contactrec
+        >>> class Tidy:
+        ...     def after_round(self, world):
+        ...         world.remove_edge(*world.graph.edges()[0])
+        >>> env = contactrec.ContactRecEnv(dynamics=[Tidy()], can_pass=True, rounds=3)
+        >>> n_edges, _ = env.graph.n_edges, env.reset(seed=0)
+        >>> while not env.step(env.pass_action)[2]:
+        ...     pass
+        >>> n_edges - env.graph.n_edges
+        3
+    """
+
+    rng: np.random.Generator
+    newcomers: Int32s
+
+    def __init__(
+        self, state: State, graph: Graph, values: Values, split: Split, dynamics: Sequence[Any]
+    ) -> None:
+        self.state, self.graph, self.values, self.split = state, graph, values, split
+        self._dynamics = dynamics
+        self._reserved = _reserved_indices(dynamics, state.turn.rounds, graph.n_users)
+        self._joined: list[Indices] = []
+
+    @property
+    def round(self) -> int:
+        """The round that is under way or has just ended, counted from 0."""
+        return self.state.turn.round
+
+    @property
+    def rounds(self) -> int:
+        return self.state.turn.rounds
+
+    @property
+    def active(self) -> np.ndarray:
+        """For each user, whether they are present and have not left."""
+        return frozen(self.state.turn.is_active.view())
+
+    def add_edge(self, user: Any, contact: Any) -> None:
+        """Make `user` follow `contact`. It earns no reward for acceptance."""
+        self._change(user, contact, is_removal=False)
+
+    def remove_edge(self, user: Any, contact: Any) -> None:
+        """Make `user` stop following `contact`. The pair then counts as tried."""
+        self._change(user, contact, is_removal=True)
+
+    def join(self, user: Any) -> None:
+        """Make an absent user present.
+
+        They get turns from the next round, and the community of their first contact.
+        """
+        users = np.unique(self._checked(user, present=False)).view(np.uint32)
+        if len(users):
+            add_users(self.state, users)
+            self._joined.append(users)
+            for dynamic in self._dynamics:
+                if isinstance(dynamic, BuiltIn):
+                    dynamic.after_join(self, users)
+
+    def leave(self, user: Any) -> None:
+        """Make a user stop answering. They keep their edges and turns, but can only pass."""
+        users = self._checked(user, present=True)
+        if not self.state.turn.can_pass:
+            raise BadCall("a user who leaves can only pass; make the env with can_pass=True")
+        self.state.turn.is_active[users] = False
+
+    def delete(self, user: Any) -> None:
+        """Make a user leave, remove their edges, and make them absent."""
+        users = np.unique(self._checked(user, present=True))
+        if len(users) == len(self.graph.present):
+            raise BadCall("that would delete every user; keep at least one")
+        self.leave(users)
+        for one in users.tolist():
+            for others, is_own in ((self.graph.successors, True), (self.graph.predecessors, False)):
+                ends = np.broadcast_arrays(one, others(one))
+                self.remove_edge(*(ends if is_own else ends[::-1]))
+        remove_users(self.state, users.view(np.uint32))
+
+    def begin_episode(self, seed: int) -> None:
+        """For the episode: seed every dynamic's stream, and call its `reset`."""
+        self._rngs = np.random.default_rng(seed).spawn(len(self._dynamics))
+        self._joined.clear()
+        self.values.clear()
+        self.run("reset")
+        if missing := self.values.missing():
+            raise ValueError(
+                f"the env reads the values {missing[0]!r}, but no dynamic sets them in its reset; "
+                "check the names in features=, or add the dynamic that sets them"
+            )
+        self._settle()
+
+    def end_round(self) -> None:
+        """For the episode: call every `after_round`."""
+        self.state.turn.clock = self.round + 1
+        self.run("after_round")
+        self._settle()
+        self.state.turn.place = len(self.state.turn.order) - 1
+
+    def run(self, method: str, *arguments: Any) -> None:
+        """For the episode: call this method of every dynamic that has it."""
+        for dynamic, rng, newcomers in zip(self._dynamics, self._rngs, self._reserved, strict=True):
+            if function := getattr(dynamic, method, None):
+                self.rng, self.newcomers = rng, newcomers
+                try:
+                    function(self, *arguments)
+                except BadCall as error:
+                    raise ValueError(f"{type(dynamic).__name__}.{method}: {error}") from error
+
+    def _settle(self) -> None:
+        """Give turns to those who have joined, and count opinions afresh."""
+        turn = self.state.turn
+        if self._joined:
+            new = np.setdiff1d(np.concatenate(self._joined), turn.order)
+            turn.order = np.append(turn.order, new)
+            self._joined.clear()
+        if "opinion" in self.values:
+            self.state.tracked.opinions.recount(self.values["opinion"][self.graph.present])
+
+    def _checked(self, user: Any, present: bool) -> Int32s:
+        try:
+            users = check_indices("unknown user in", np.atleast_1d(user), self.graph.n_users)
+        except ValueError as error:
+            raise BadCall(str(error)) from None
+        for wrong in users[self.state.turn.is_present[users] != present][:1]:
+            problem = "is absent; they must join first" if present else "is present already"
+            raise BadCall(f"user {wrong} {problem}")
+        return users
+
+    def _change(self, user: Any, contact: Any, is_removal: bool) -> None:
+        users, contacts = (self._checked(end, present=True) for end in (user, contact))
+        if len(users) != len(contacts):
+            raise BadCall(f"got {len(users)} users and {len(contacts)} contacts; give as many")
+        if change_edges(self.state, users, contacts, np.full(len(users), is_removal)) < len(users):
+            edge = f"the edge {users[0]} > {contacts[0]}" if len(users) == 1 else "one of the edges"
+            problem = "is not there" if is_removal else "is there already, or is a loop"
+            raise BadCall(f"{edge} {problem}; ask world.graph.has_edge first")
+
+
+def count_newcomers(dynamics: Sequence[Any], rounds: int) -> list[int]:
+    """How many indices each dynamic wants reserved."""
+    counts = [one.n_newcomers(rounds) if hasattr(one, "n_newcomers") else 0 for one in dynamics]
+    return [
+        count and check_count(f"{type(dynamic).__name__}.n_newcomers", count)
+        for dynamic, count in zip(dynamics, counts, strict=True)
+    ]
+
+
+def _reserved_indices(dynamics: Sequence[Any], rounds: int, n_users: int) -> list[Int32s]:
+    counts = count_newcomers(dynamics, rounds)
+    indices = frozen(np.arange(n_users - sum(counts), n_users, dtype=np.int32))
+    return np.split(indices, np.cumsum(counts, dtype=int))[:-1]
