@@ -68,7 +68,7 @@ def digest(env, agent=None):
         action = agent.act(observation) if agent else env.action_space.sample()
         observation, reward, is_over, _, info = env.step(action)
         total.update(repr((reward + 0.0, info)).encode())
-        if agent:
+        if agent and info["contact"] >= 0:
             agent.update(info["user"], info["contact"], reward)
     total.update(repr(env.unwrapped.metrics(*METRICS)).encode())
     return total.hexdigest()[:16]
@@ -85,6 +85,8 @@ if __name__ == "__main__":
         for name in sorted(contactrec_agents.AGENTS.keys() - {"model"}):
             for layout in ({"candidates": None}, {"candidates": 8}):
                 agent = contactrec_agents.make(name)
+                if hasattr(agent, "task"):
+                    continue
                 layout |= getattr(agent, "env_options", {})
                 env = gym.make(
                     "ContactRec-v0", network=network, rounds=30, groups="degree", **layout
