@@ -1,5 +1,6 @@
 """Networks and timing shared by the benchmarks."""
 
+import json
 import logging
 import sys
 import time
@@ -9,12 +10,20 @@ from pathlib import Path
 import numpy as np
 
 import contactrec
+from contactrec.experiments.averages import margin
+from contactrec.experiments.store import atomically
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 FILES = {
     "twitter": ("twitter/train.txt", "twitter/test.txt"),
     "collegemsg": ("CollegeMsg.txt.gz",),
     "email-eu": ("email-Eu-core-temporal.txt.gz",),
+}
+# Each learner that needs no training takes the best of these on the validation split.
+SETTINGS = {
+    "epsilon-greedy": ["epsilon=0.02", "epsilon=0.2", "epsilon=0.5"],
+    "thompson": ["b0=1", "b0=10", "b0=100"],
+    "linucb": ["alpha=0.005", "alpha=0.02", "alpha=0.1"],
 }
 logging.getLogger("contactrec").setLevel(logging.ERROR)
 
@@ -34,6 +43,20 @@ def setting(name):
         return {"network": contactrec.load_network(name)}
     network = contactrec.read_network(*(DATA / file for file in FILES[name]))
     return {"network": network, "reciprocal": name != "twitter"}
+
+
+def cached(path, compute):
+    """What `compute` returns, kept as JSON so that a stopped benchmark resumes."""
+    if not path.exists():
+        text = json.dumps(compute())
+        with atomically(path) as draft:
+            draft.write_text(text)
+    return json.loads(path.read_text())
+
+
+def shown(values):
+    """A mean over seeds, and its 95% margin."""
+    return f"{values.mean():,.0f} ± {margin(values):,.0f}"
 
 
 def seconds(function):

@@ -5,7 +5,6 @@
 Results are kept in FOLDER, so a stopped run resumes.
 """
 
-import json
 import sys
 from pathlib import Path
 
@@ -16,10 +15,9 @@ from matplotlib.figure import Figure
 
 import contactrec
 import contactrec_agents
-from common import available, print_table, setting
+from common import SETTINGS, available, cached, print_table, setting, shown
 from contactrec.experiments.agents import CLASSIC_AGENTS
 from contactrec.experiments.averages import margin
-from contactrec.experiments.store import atomically
 from contactrec_agents import rich_layout
 
 NETWORKS = available(["synthetic", "twitter", "collegemsg", "email-eu"])
@@ -30,12 +28,6 @@ OTHER_STEPS = 150_000
 ALGORITHMS = ["stock-ppo", "ppo", "maskable-ppo", "dqn"]
 BANDITS = ["epsilon-greedy", "thompson"]
 FIXED = [name for name in CLASSIC_AGENTS if name not in BANDITS]
-# Each learner that needs no training takes the best of these on the validation split.
-SETTINGS = {
-    "epsilon-greedy": ["epsilon=0.02", "epsilon=0.2", "epsilon=0.5"],
-    "thompson": ["b0=1", "b0=10", "b0=100"],
-    "linucb": ["alpha=0.005", "alpha=0.02", "alpha=0.1"],
-}
 TRADE_OFF_WEIGHTS = [0.5, 0.8]
 
 
@@ -46,16 +38,16 @@ def result(folder, network, reward, agent, seed, mode="shortlist"):
     options = setting(network) | {"reward": reward}
     options |= rich_layout(reward) if mode == "shortlist" else {"candidates": None}
 
+    def play(name, split, seed):
+        player = _trained(name, options, STEPS.get(label, OTHER_STEPS), seed)
+        env = gym.make("ContactRec-v0", split=split, **options)
+        metrics = [*METRICS, "shortlist-recall"]
+        history = contactrec.evaluate(player, env, seed, every=10, metrics=metrics).history
+        return history.iloc[-1].to_dict()
+
     def episode(name, split, seed):
         path = folder / f"{network}_{label}_{name.replace(':', '-')}_{mode}_{split}_{seed}.json"
-        if not path.exists():
-            player = _trained(name, options, STEPS.get(label, OTHER_STEPS), seed)
-            env = gym.make("ContactRec-v0", split=split, **options)
-            metrics = [*METRICS, "shortlist-recall"]
-            history = contactrec.evaluate(player, env, seed, every=10, metrics=metrics).history
-            with atomically(path) as draft:
-                draft.write_text(json.dumps(history.iloc[-1].to_dict()))
-        return json.loads(path.read_text())
+        return cached(path, lambda: play(name, split, seed))
 
     name = agent
     if agent in SETTINGS:
@@ -96,10 +88,6 @@ def jobs():
         for metric in METRICS:
             for weight in TRADE_OFF_WEIGHTS:
                 yield "synthetic", {"acceptance": round(1 - weight, 2), metric: weight}, "ppo", seed
-
-
-def shown(values):
-    return f"{values.mean():,.0f} ± {margin(values):,.0f}"
 
 
 def best(runs, agents, mode="shortlist"):
