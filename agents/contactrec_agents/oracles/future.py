@@ -23,6 +23,13 @@ class Oracle(ScoringAgent):
 
     is_ceiling = True
 
+    def prepare(self) -> None:
+        if self.env.task and self.env.acceptance != "replay":
+            raise ValueError(
+                f"the users of {self.env.task} do not replay the future edges, so oracle is no "
+                "ceiling there; use myopic-oracle"
+            )
+
     def scores(self, user: int, contacts: Int32s) -> Floats:
         return np.isin(contacts, self.env.future_contacts(user), kind="table").astype(np.float64)
 
