@@ -44,3 +44,24 @@ def play(env, seed=0, steps=10**9):
 
 def trajectory(env, seed=0, steps=10**9):
     return [(observation.tobytes(), *rest) for observation, *rest in play(env, seed, steps)]
+
+
+def started_task(id_, network, seed=0, **options):
+    env = gym.make(id_, network=network, **{"split": "test", **options}).unwrapped
+    env.reset(seed=seed)
+    return env
+
+
+def stream_actions(streams, rng):
+    """A random allowed action for each stream."""
+    masks = streams.unwrapped.action_masks()
+    return (rng.random(masks.shape) * masks).argmax(axis=1)
+
+
+def play_streams(streams, seed=0):
+    """Yield what each step returns, until the episode ends."""
+    rng, is_over = np.random.default_rng(seed), False
+    while not is_over:
+        result = streams.step(stream_actions(streams, rng))
+        is_over = result[2].all()
+        yield result

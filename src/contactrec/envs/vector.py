@@ -131,8 +131,8 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         if first.episode.own is None and not self.render_mode:
             try:
                 self._crew.run()
-            except Exception:  # the user's own kernel left some copy in the middle of a step
-                self._is_over[:], self._has_begun[:] = True, False
+            except Exception:
+                self._abandon()
                 raise
             is_unfinished = batch.outcomes > ACCEPTED
         else:
@@ -144,7 +144,11 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             truncated = (self._n_steps >= self.max_episode_steps) & ~self._is_over
             is_unfinished = is_unfinished | truncated
         unfinished = is_unfinished.nonzero()[0]
-        finals = self._finish(unfinished, terminated, truncated) if len(unfinished) else {}
+        try:
+            finals = self._finish(unfinished, terminated, truncated) if len(unfinished) else {}
+        except Exception:
+            self._abandon()
+            raise
         return observations, batch.rewards.copy(), terminated, truncated, self._infos() | finals
 
     def stagger(self) -> Observation:
@@ -242,6 +246,10 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         self._crew = crew_for(self._batch, self._n_threads)
         if self.closed:
             self._crew.close()
+
+    def _abandon(self) -> None:
+        """Ask for a reset, as the user's own code left some copy in the middle of a step."""
+        self._is_over[:], self._has_begun[:] = True, False
 
     def _play_skipped_steps(self) -> None:
         """Each copy takes its own steps, so that all it keeps in Python has seen them."""

@@ -2,14 +2,16 @@
 
 import logging
 from typing import Any
+from weakref import WeakSet
 
 from contactrec.dynamics.acceptance.declaring import familiarity, user_model
 from contactrec.envs.tasks.base import Task
-from contactrec.network import NetworkLike, load_network
+from contactrec.network import Network, NetworkLike, load_network
 from contactrec.observations.bridges import same_group
 from contactrec.state.state import State
 
 logger = logging.getLogger("contactrec")
+_announced: WeakSet[Network] = WeakSet()  # so that many copies of the env say it once
 
 
 @user_model("introductions-users", requires=("groups",))
@@ -44,7 +46,8 @@ class Introductions(Task):
         if options.get("groups") is None:
             has_minority = "minority" in map(str.lower, network.attributes)
             options["groups"] = "minority" if has_minority else "degree"
-            if not has_minority:
+            if not has_minority and network not in _announced:
+                _announced.add(network)
                 logger.warning(
                     "The network has no attribute 'minority', so the minority is the half with "
                     "fewer followers. groups= (--groups) chooses another."
