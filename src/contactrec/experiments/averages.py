@@ -12,6 +12,8 @@ def meaningful(history: "pd.DataFrame", name: str) -> "pd.DataFrame":
     if metric not in ("aew", "ltn", "pgc"):
         return history
     counts = history["steps" if metric == "pgc" else "accepted"]
+    if metric == "pgc":  # steps that were all passes leave it at 1
+        counts = counts * ((history["accepted"] > 0) | (history[name] != 1))
     is_interval = name != metric
     return history[(counts > 0) & ((counts.diff() > 0) | (not is_interval))]
 
@@ -20,4 +22,11 @@ def margin(values: "pd.Series[Any]") -> float:
     """Half the width of Student's 95% interval for the mean; NaN for a single value."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(len(values) - 1, 0.975) * values.std() / len(values) ** 0.5)
+    return float(stdtrit(values.count() - 1, 0.975) * values.std() / max(values.count(), 1) ** 0.5)
+
+
+def with_gain(finals: "pd.DataFrame") -> "pd.DataFrame":
+    """Add each run's reward minus that of `none` with the same seed, if `none` earned any."""
+    same = [finals["objective"], finals["seed"]]
+    control = finals["reward"].where(finals["agent"] == "none").groupby(same).transform("first")
+    return finals.assign(gain=finals["reward"] - control) if control.any() else finals

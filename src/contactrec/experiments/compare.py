@@ -11,7 +11,7 @@ from contactrec._utils.arguments import check_count
 from contactrec.envs.tasks import reward_of, task_id
 from contactrec.experiments import printing
 from contactrec.experiments.agents import CLASSIC_AGENTS, Agent
-from contactrec.experiments.averages import margin
+from contactrec.experiments.averages import margin, with_gain
 from contactrec.experiments.store import (
     OWN_SETTINGS,
     join_runs,
@@ -75,10 +75,13 @@ class Comparison:
 
         For n seeds with standard deviation s the margin is t s / sqrt(n), where t is the 97.5%
         point of Student's distribution with n - 1 degrees of freedom.
+
+        If the agent `none` earned anything, the world pays by itself. "gain" is then each run's
+        reward minus that of `none` with the same seed.
         """
         import pandas as pd
 
-        finals = self.finals.drop(columns=["seed", "round"])
+        finals = with_gain(self.finals).drop(columns=["seed", "round"])
         groups = finals.groupby(RUN_COLUMNS[:-1], sort=False)
         numbers = groups[list(finals.select_dtypes("number"))]
         parts: list[Any] = [
@@ -101,7 +104,8 @@ class Comparison:
 
     def formatted(self) -> "pd.DataFrame":
         """The main columns of `table` as text, best reward first, and then the starting graph."""
-        return printing.formatted(self.table, self.history.iloc[0])
+        starts = self.history.groupby(RUN_COLUMNS).head(1)  # opinions differ from seed to seed
+        return printing.formatted(self.table, starts.mean(numeric_only=True))
 
     def __str__(self) -> str:
         return printing.with_legend(self.formatted())

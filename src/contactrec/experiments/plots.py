@@ -11,12 +11,19 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from contactrec.experiments.averages import margin, meaningful
+from contactrec.experiments.printing import TOTALS
 from contactrec.experiments.store import atomically
 from contactrec.metrics import MAIN_METRICS
+from contactrec.metrics.opinions import OPINION_METRICS
 
 TITLES = {
     "reward": "Total reward",
+    "gain": "Reward beyond that of none",
     "accepted": "Accepted edges",
+    "polarisation": "Polarisation",
+    "disagreement": "Disagreement",
+    "nci": "Neighbour correlation index (NCI)",
+    "rwc": "Random walk controversy (RWC)",
     "dgc": "Degree Gini complement (DGC)",
     "ccc": "Clustering complement (CCC)",
     "cegc": "Community edge Gini complement (CEGC)",
@@ -27,6 +34,11 @@ TITLES = {
     "pgc": "Prediction Gini complement (PGC)",
 }
 TITLES |= {f"{name}-interval": f"{name.upper()} per interval" for name in ("aew", "ltn", "pgc")}
+_RANGES = {  # what a band cannot pass, unless that is 0 and 1
+    "reward": (-np.inf, np.inf),
+    **dict.fromkeys(("accepted", "rae", "polarisation", "disagreement"), (0, np.inf)),
+    **dict.fromkeys(("nci", "rwc"), (-1, 1)),
+}
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -36,22 +48,26 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def totals(table: pd.DataFrame) -> Figure:
-    """Bars of each agent's total reward and accepted edges."""
+    """Bars of each agent's total reward, any gain, and accepted edges."""
     figure = Figure((10, 1.3 + 0.32 * len(table)), layout="constrained")
-    places = np.arange(len(table))
-    for axes, name in zip(figure.subplots(1, 2, sharey=True), ("reward", "accepted"), strict=True):
+    places, names = np.arange(len(table)), [name for name in TOTALS if name in table]
+    for axes, name in zip(figure.subplots(1, len(names), sharey=True), names, strict=True):
         colours = [_colour(place) for place in range(len(table))]
         bars = axes.barh(places, table[name], xerr=table[f"{name}-ci"].fillna(0), color=colours)
-        axes.bar_label(bars, fmt="{:,.0f}", padding=4, size=9)
+        digits = sum(table[name].abs().max() < limit for limit in (100, 10)) * (name != "accepted")
+        axes.bar_label(bars, fmt=f"{{:,.{digits}f}}", padding=4, size=9)
         axes.set_yticks(places, map(_literal, table["agent"]))
-        axes.set(ylim=(len(table) - 0.4, -0.6), xmargin=0.15)
+        axes.set(ylim=(len(table) - 0.4, -0.6), xmargin=0.1 * len(names))
         _style(axes, name)
     figure.supxlabel(_caption(table["seeds"].max(), "whiskers"), size=9, color="0.4")
     return figure
 
 
-def overview(history: pd.DataFrame, names: Sequence[str] = ("accepted", *MAIN_METRICS)) -> Figure:
+def overview(history: pd.DataFrame, names: Sequence[str] | None = None) -> Figure:
     """A panel for each metric, with a line for each agent over the rounds."""
+    if names is None:
+        has_own_reward = bool((history["reward"] != history["accepted"]).any())
+        names = [*["reward"] * has_own_reward, "accepted", *OPINION_METRICS, *MAIN_METRICS]
     names = [name for name in names if name in history]
     n_columns = min(len(names), 3)
     n_rows = -(-len(names) // n_columns)
@@ -82,8 +98,8 @@ def _curves(axes: Axes, history: pd.DataFrame, name: str) -> None:
     for place, (_, runs) in enumerate(history.groupby("agent", sort=False)):
         by_round = meaningful(runs, name).groupby("round")[name]
         mean, spread = by_round.mean(), by_round.agg(margin).fillna(0)
-        top = None if name in ("accepted", "rae") else 1  # what the metric cannot pass
-        band = (mean - spread).clip(0), (mean + spread).clip(upper=top)
+        bottom, top = _RANGES.get(name, (0, 1))
+        band = (mean - spread).clip(bottom), (mean + spread).clip(upper=top)
         axes.plot(mean.index, mean, color=_colour(place), marker="o" * (len(mean) == 1))
         axes.fill_between(mean.index, *band, color=_colour(place), alpha=0.15, linewidth=0)
     axes.set_xlabel("Round")
