@@ -7,7 +7,7 @@ import contactrec
 import contactrec_agents
 from contactrec.dynamics.acceptance import LogisticUsers
 from contactrec_agents import rich_layout
-from helpers import make, started
+from helpers import make, started, started_task
 
 every_agent = pytest.mark.parametrize("name", sorted(contactrec_agents.AGENTS.keys() - {"model"}))
 LEARNERS = ["epsilon-greedy", "thompson", "ucb1", "linucb", "linear-thompson"]
@@ -71,7 +71,8 @@ def test_kept_lists_follow_the_envs_reset(small, name):
 @every_agent
 def test_an_agent_prepares_again_for_each_episode(small, name, monkeypatch):
     agent = contactrec_agents.make(name)
-    env = started(small, **getattr(agent, "env_options", {}))
+    id_ = getattr(agent, "task", "ContactRec-v0")
+    env = started_task(id_, small, **getattr(agent, "env_options", {}))
     agent.reset(env, 0)
     prepare, calls = agent.prepare, []
     monkeypatch.setattr(agent, "prepare", lambda: calls.append(env.n_episodes) or prepare())

@@ -13,6 +13,12 @@ from contactrec.experiments.static import entropy_diversity, intra_list_similari
 from helpers import make, random_network, started, trajectory
 
 EVERY_AGENT = sorted(contactrec_agents.AGENTS.keys() - {"model"})
+REFUSALS = {  # of the plain env with a Python reward; test_task_agents.py plays them
+    "none": "can_pass=True",
+    "myopic-oracle": "cannot be known beforehand",
+    "retention-planner": "for the task ContactRec-Retention-v0",
+    "introductions-planner": "for the task ContactRec-Introductions-v0",
+}
 
 
 def ready(name, env, **options):
@@ -31,8 +37,8 @@ def test_every_agent_is_reproducible_and_plays_until_nobody_is_left(name, candid
         rounds=30,
         reward=lambda step: 1,
     )
-    if candidates is None and isinstance(agent, contactrec_agents.RowAgent):
-        with pytest.raises(ValueError, match="env_options"):
+    if name in REFUSALS or (candidates is None and isinstance(agent, contactrec_agents.RowAgent)):
+        with pytest.raises(ValueError, match=REFUSALS.get(name, "env_options")):
             contactrec.evaluate(agent, env)
         return
     first, second = (contactrec.evaluate(agent, env, seed=1, metrics=["dgc"]) for _ in range(2))
@@ -44,7 +50,7 @@ def test_every_agent_is_reproducible_and_plays_until_nobody_is_left(name, candid
 def test_every_agent_recommends_in_the_users_own_ids(name):
     graph = nx.les_miserables_graph()
     contacts = contactrec_agents.make(name).fit(graph).recommend("Cosette", 10)
-    assert len(set(contacts)) == 10
+    assert len(set(contacts)) == (0 if name == "none" else 10)
     assert set(contacts) <= set(nx.non_neighbors(graph, "Cosette"))
 
 

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from contactrec.cli import app
-from contactrec.experiments.agents import CLASSIC_AGENTS
+from contactrec.experiments.agents import CLASSIC_AGENTS, make_agent
 
 
 @pytest.fixture
@@ -124,3 +124,25 @@ import contactrec_agents.deep
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stdout == "set()\n"
     assert "from the extra 'rl'" in result.stderr
+
+
+def test_a_task_is_trained_compared_and_used_for_lists(run):
+    pytest.importorskip("sb3_contrib")
+    task = "--network edges.csv --env ContactRec-Equality-v0"
+    trained = run(f"train {task} --steps 500 --checkpoints 1 --rounds 3 --out m.zip")
+    assert "compare --env ContactRec-Equality-v0 --agent m.zip" in trained.stdout
+    output = run(f"compare {task} --agent m.zip --agent none --seeds 1 --workers 1").stdout
+    assert "Reward: dgc-whole-change. Rounds: 30." in output
+    assert "gain" in output
+    assert "own-settings" not in output
+    assert "--env" in run("compare --network edges.csv --agent m.zip").stderr
+    assert "ContactRec-Retention-v0" in run("train --env Retention").stderr
+    assert run("recommend --network edges.csv --agent m.zip -k 2").exit_code == 0
+    assert set(pd.read_csv("recommendations.csv")["rank"]) == {1, 2}
+
+
+def test_a_tasks_agent_lists_for_the_tasks_own_users(run):
+    run("recommend --agent introductions-planner --user 7 --user 8 -k 5")
+    agent = make_agent("introductions-planner").fit("synthetic")
+    expected = agent.recommend(7, 5) + agent.recommend(8, 5)
+    assert pd.read_csv("recommendations.csv")["contact"].tolist() == expected

@@ -98,9 +98,11 @@ class ScoringAgent(ABC):
         self._enter(rehearsal)
         self.prepare()
         for _ in range(_MOST_REHEARSED_STEPS):
+            before = rehearsal.round
             observation, reward, is_over, _, info = rehearsal.step(self.act(observation))
             if info["contact"] >= 0:
-                self.update(info["user"], info["contact"], reward)
+                later = rehearsal.paid_between_rounds if rehearsal.round > before else 0
+                self.update(info["user"], info["contact"], reward - later)
             if is_over:
                 break
         self._enter(env)

@@ -21,6 +21,7 @@ class NoRecommender(ScoringAgent):
         self.env_options = {"can_pass": True}
 
     def act(self, observation: Observation) -> Any:
+        self.follow_env()
         return self.passing()
 
     def scores(self, user: int, contacts: Int32s) -> Floats:

@@ -78,7 +78,7 @@ class ModelAgent(RowAgent):
         ]:
             raise ValueError(
                 f"the model was trained with other {' and '.join(wrong)} than this env has; "
-                "make the env with gym.make('ContactRec-v0', **agent.env_options)"
+                f"make the env with gym.make({self.task or 'ContactRec-v0'!r}, **agent.env_options)"
                 + ", and its own shortlist function"
                 * (self.layout["shortlist"] == "custom")
             )
@@ -105,9 +105,10 @@ class ModelAgent(RowAgent):
     def score_rows(self, rows: Observation) -> Floats:
         if self._score:
             return self._score(rows).astype(np.float64)
-        if self.layout.get("can_pass"):
-            raise ValueError("with the pass, only a row policy can list contacts; use RowPolicy")
-        padded = np.pad(rows, [(0, self.layout["candidates"] - len(rows)), (0, 0)])
+        padded = np.pad(rows, [(0, self.policy.action_space.n - len(rows)), (0, 0)])
+        if self.layout.get("can_pass") and len(rows):  # that row has the user's columns and a mark
+            padded[-1] = rows[0] * [column.is_about_user for column in self.env.layout.columns]
+            padded[-1, self.places_of("pass")] = 1
         return self._action_values(padded)[: len(rows)]
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:

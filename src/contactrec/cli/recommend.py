@@ -31,7 +31,8 @@ def recommend(
 
     if out.exists():
         raise FileExistsError(f"{out} already exists; choose another name or delete it")
-    recommender = make_agent(agent).fit(file.load(network), seed, **env.arguments())
+    recommender = make_agent(agent)
+    recommender.fit(file.load(network), seed, **env.arguments(getattr(recommender, "task", None)))
     graph = recommender.env.graph
     ids = {str(id_): id_ for id_ in graph.labels[graph.present].tolist()}
     for unknown in {*(chosen or ())} - ids.keys():

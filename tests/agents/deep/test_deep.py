@@ -68,7 +68,8 @@ def test_any_saved_model_is_an_agent_that_brings_its_own_env(
     small, tmp_path, algorithm, candidates
 ):
     options = {"candidates": candidates, "features": ["user-out-degree", "user-in-degree"]}
-    model = algorithm("MlpPolicy", make(small, **options), seed=0)
+    untied = {"zero_policy": False} if algorithm is ARS else {}  # the agent breaks ties at random
+    model = algorithm("MlpPolicy", make(small, **options), seed=0, **untied)
     model.save(path := str(tmp_path / "stock.zip"))
     table = contactrec.compare([path], small, seeds=1, reward=lambda step: 1, workers=1).table
     assert table["mode"].item() == ("shortlist of 5" if candidates else "whole network")

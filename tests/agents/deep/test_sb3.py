@@ -1,6 +1,7 @@
 import gymnasium as gym
 import pytest
 
+from contactrec import Opinions
 from contactrec.rewards import REWARDS
 from helpers import make
 
@@ -26,7 +27,9 @@ def assert_learns(algorithm, options, env):
 @pytest.mark.parametrize("candidates", [8, None])
 @pytest.mark.parametrize("reward", REWARDS)
 def test_sb3_accepts_the_env(small, reward, candidates):
-    check_env(make(small, reward=reward, candidates=candidates, groups="minority"))
+    dynamics = [Opinions()] * (reward == "polarisation-fall")
+    options = {"candidates": candidates, "groups": "minority", "dynamics": dynamics}
+    check_env(make(small, reward=reward, **options))
 
 
 @pytest.mark.parametrize("candidates", [8, None])
