@@ -4,6 +4,7 @@ import doctest
 import importlib
 import inspect
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from unittest.mock import patch
 
@@ -53,6 +54,18 @@ def without_an_example(members):
     ]
 
 
+def docstrings_of(module):
+    """Those that doctest finds, and those of cached properties, which it may overlook."""
+    finder = doctest.DocTestFinder()
+    found = {one.name: one for one in finder.find(module)}
+    for _, owner in inspect.getmembers(module, inspect.isclass):
+        for member in vars(owner).values() if owner.__module__ == module.__name__ else ():
+            if isinstance(member, cached_property):
+                name = f"{module.__name__}.{member.func.__qualname__}"
+                found |= {one.name: one for one in finder.find(member.func, name, module)}
+    return [one for one in found.values() if one.examples]
+
+
 class Runner(doctest.DocTestRunner):
     has_failed = False
 
@@ -71,7 +84,7 @@ class Runner(doctest.DocTestRunner):
 def test_the_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runner = Runner(verbose=False)
-    docstrings = [one for one in doctest.DocTestFinder().find(imported(name)) if one.examples]
+    docstrings = docstrings_of(imported(name))
     assert docstrings, "doctest cannot reach this module's examples"
     for docstring in docstrings:
         with ExitStack() as stack:  # what an example declares must not reach other tests
