@@ -19,13 +19,12 @@ class _LinearBandit(RowAgent):
         ridge: The penalty on the weights.
     """
 
-    pass_score = 0.0  # what a pass is known to pay
-
     def __init__(self, alpha: float = 0.02, ridge: float = 1.0) -> None:
         self.alpha, self.ridge = check_range("alpha", alpha), check_range("ridge", ridge, low=1e-6)
         self.env_options = Preferences(rich_layout)
 
     def forget(self) -> None:
+        self.pass_score = -np.inf
         width = len(self.env.features)
         self._model = _Ridge(
             covariance=np.eye(width) / self.ridge, weights=np.zeros(width), gain=np.zeros(width)
@@ -38,6 +37,10 @@ class _LinearBandit(RowAgent):
     def update(self, user: int, contact: int, reward: float) -> None:
         _learn(self._model, self.row_of(contact), float(finite_reward(reward)))
         self._n_updates += 1
+        if (
+            reward < 0
+        ):  # only then can a pass, which pays 0 and teaches nothing, be the better choice
+            self.pass_score = 0.0
 
 
 class LinUCB(_LinearBandit):
