@@ -143,7 +143,8 @@ def _settle(state: State) -> None:
         largest_move = 0.0
         for user in state.graph.present:
             new = _compromise(state, user)
-            largest_move, opinions[user] = max(largest_move, abs(new - opinions[user])), new
+            move = abs(new - opinions[user]) / max(abs(new), 1.0)  # or rounding might never settle
+            largest_move, opinions[user] = max(largest_move, move), new
 
 
 @inline

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from contactrec._utils.arguments import check_count
+from contactrec.compiled import Indices
 from contactrec.compiled.hooks import Hook, Nothing
 from contactrec.dynamics.base import BuiltIn
 from contactrec.dynamics.world import World
@@ -41,6 +42,10 @@ class Patience(BuiltIn):
     def reset(self, world: World) -> None:
         world.values["patience"] = np.full(world.graph.n_users, self.n)
         world.values["full-patience"] = world.values["patience"]
+
+    def after_join(self, world: World, users: Indices) -> None:
+        if "full-patience" in world.values:  # someone who comes back starts afresh
+            world.values["patience"][users] = world.values["full-patience"][users]
 
     def step_hook(self) -> Hook:
         return Hook(_spend)

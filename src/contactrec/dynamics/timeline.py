@@ -64,6 +64,7 @@ class Timeline(BuiltIn):
         users = np.union1d(events.source, events.target)
         self._was_seen |= world.state.turn.is_present
         world.join(users[~self._was_seen[users]])
+        self._was_seen[users] = True  # so that a user whom another dynamic deletes stays absent
         changes = is_removal | timeline.is_first_contact[first:end]
         change_edges(
             world.state, events.source[changes], events.target[changes], is_removal[changes]
@@ -87,10 +88,10 @@ class Timeline(BuiltIn):
     def _update_attention(self, world: World, events: Events, is_contact: np.ndarray) -> None:
         n_past = len(world.split.past)
         kept = slice(-int(_HALF_LIVES_KEPT * RECENT * n_past + 1), None)
-        if len(events := events[kept][is_contact[kept]]):
-            world.state.signals.received_live = Weighted.of_received(
-                events, self._faded(events, n_past), world.graph.n_users, world.graph.directed
-            )
+        events = events[kept][is_contact[kept]]
+        world.state.signals.received_live = Weighted.of_received(
+            events, self._faded(events, n_past), world.graph.n_users, world.graph.directed
+        )
 
     def _faded(self, events: Events, n_past: int) -> np.ndarray:
         amounts = 0.5 ** (np.arange(len(events))[::-1] / (RECENT * n_past))

@@ -108,6 +108,6 @@ def _choose(settings: _Settings, state: State, seed: int, user: int, spared: int
             key = abs(opinions[user] - opinions[contact]) + 1e-15 * key
         elif settings.rule == _UNPOPULAR:
             key *= state.graph.in_degree[contact]  # the first of exponential clocks to ring
-        if key > best and contact != spared:
+        if (key > best or chosen < 0) and contact != spared:
             best, chosen = key, int(np.int64(contact))
     return chosen

@@ -11,6 +11,7 @@ from contactrec.dynamics.base import BuiltIn
 from contactrec.graph import Graph
 from contactrec.graph.values import BadCall, Values
 from contactrec.network import Split
+from contactrec.rewards.step import Step
 from contactrec.state.changes import add_users, change_edges, remove_users
 from contactrec.state.state import State
 
@@ -54,6 +55,7 @@ class World:
         self._dynamics = dynamics
         self._reserved = _reserved_indices(dynamics, state.turn.rounds, graph.n_users)
         self._joined: list[Indices] = []
+        self._is_open = False  # a change at any other time would pull the graph from under a step
 
     @property
     def round(self) -> int:
@@ -114,7 +116,7 @@ class World:
         self._rngs = np.random.default_rng(seed).spawn(len(self._dynamics))
         self._joined.clear()
         self.values.clear()
-        self.run("reset")
+        self._run("reset")
         if missing := self.values.missing():
             raise ValueError(
                 f"the env reads the values {missing[0]!r}, but no dynamic sets them in its reset; "
@@ -122,22 +124,31 @@ class World:
             )
         self._settle()
 
+    def end_step(self, step: Step) -> None:
+        """For the episode: call every `after_step`."""
+        self._run("after_step", step)
+        self._count_opinions()
+
     def end_round(self) -> None:
         """For the episode: call every `after_round`."""
         self.state.turn.clock = self.round + 1
-        self.run("after_round")
+        self._run("after_round")
         self._settle()
         self.state.turn.place = len(self.state.turn.order) - 1
 
-    def run(self, method: str, *arguments: Any) -> None:
-        """For the episode: call this method of every dynamic that has it."""
+    def _run(self, method: str, *arguments: Any) -> None:
+        """Call this method of every dynamic that has it."""
         for dynamic, rng, newcomers in zip(self._dynamics, self._rngs, self._reserved, strict=True):
             if function := getattr(dynamic, method, None):
-                self.rng, self.newcomers = rng, newcomers
+                self.rng, self.newcomers, self._is_open = rng, newcomers, True
                 try:
                     function(self, *arguments)
+                    if not isinstance(dynamic, BuiltIn):
+                        self.values.check_finite()
                 except BadCall as error:
                     raise ValueError(f"{type(dynamic).__name__}.{method}: {error}") from error
+                finally:
+                    self._is_open = False
 
     def _settle(self) -> None:
         """Give turns to those who have joined, and count opinions afresh."""
@@ -146,10 +157,17 @@ class World:
             new = np.setdiff1d(np.concatenate(self._joined), turn.order)
             turn.order = np.append(turn.order, new)
             self._joined.clear()
+        self._count_opinions()
+
+    def _count_opinions(self) -> None:
         if "opinion" in self.values:
             self.state.tracked.opinions.recount(self.values["opinion"][self.graph.present])
 
     def _checked(self, user: Any, present: bool) -> Int32s:
+        if not self._is_open:
+            raise RuntimeError(
+                "the world can be changed only in a dynamic's reset, after_step or after_round"
+            )
         try:
             users = check_indices("unknown user in", np.atleast_1d(user), self.graph.n_users)
         except ValueError as error:

@@ -53,7 +53,10 @@ class Values(MutableMapping[str, Floats]):
         return self._table.rows[self._rows[name]] if own is None else own
 
     def __setitem__(self, name: str, values: Any) -> None:
-        array, shape = np.asarray(values), self._table.rows.shape[1:]
+        try:
+            array, shape = np.asarray(values), self._table.rows.shape[1:]
+        except ValueError as error:
+            raise BadCall(f"values[{name!r}] was given no array: {error}") from None
         if array.shape != shape or array.dtype.kind not in "biuf" or not np.isfinite(array).all():
             raise BadCall(
                 f"values[{name!r}] was given {array.dtype} of shape {array.shape}; it needs a "
@@ -71,6 +74,12 @@ class Values(MutableMapping[str, Floats]):
 
     def __len__(self) -> int:
         return len(self._assigned)
+
+    def check_finite(self) -> None:
+        """A write into an array that was fetched gets past the check of an assignment."""
+        for name in self:
+            if not np.isfinite(self[name]).all():
+                raise BadCall(f"values[{name!r}] now holds NaN or infinity; keep them finite")
 
     def missing(self) -> list[str]:
         """The names that kernels read, but that nothing has set."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Floats, Indices, Int32s, frozen
+from contactrec.compiled import Floats, Int32s, frozen
 from contactrec.graph.adjacency import IN, OUT, UND, Adjacency, neighbours
 from contactrec.graph.values import ReadOnlyValues
 
@@ -126,12 +126,6 @@ class Graph:
         edges = edges.both_ways() if undirected or not self.directed else edges
         entries = (np.ones(len(edges)), (edges.source, edges.target))
         return csr_array(entries, shape=(self.n_users, self.n_users))
-
-    def as_it_was(self, version: int, present: Indices, values: Mapping[str, Floats]) -> "Graph":
-        """A copy with the edges of an earlier `adjacency.version`, and these users and values."""
-        edges = self.adjacency.edges_at(version)
-        adjacency = Adjacency.of(edges, present, self.n_users, self.directed)
-        return Graph(adjacency, self.labels, self._community, self._group, values)
 
     def _neighbours(self, user: int, side: int) -> Int32s:
         if not 0 <= user < self.n_users:

@@ -58,6 +58,7 @@ class Groups(Struct):
                 denominator=int(graph.in_degree.sum()),
                 level=share,
                 factor=1 / (share * (1 - share)),
+                is_zero_if_empty=True,
             ),
         )
 

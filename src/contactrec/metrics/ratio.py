@@ -20,12 +20,15 @@ class Ratio(Struct):
     marked_numerator: int = 0
     marked_denominator: int = 0
     carried: float = 0.0
+    is_zero_if_empty: bool = False
 
 
 @inline
 def value_of(ratio: Ratio) -> float:
-    """With nothing to divide by, the ratio counts as 0."""
+    """With nothing to divide by, the ratio counts as 0, or the whole value if it says so."""
     below = ratio.divisor * ratio.denominator
+    if ratio.is_zero_if_empty and not below:
+        return 0.0
     return ratio.factor * (ratio.level - (ratio.numerator / below if below else 0.0)) + 0.0
 
 
@@ -40,6 +43,8 @@ def change_since_mark(ratio: Ratio) -> float:
     numerator, denominator = ratio.marked_numerator, ratio.marked_denominator
     more, more_below = ratio.numerator - numerator, ratio.denominator - denominator
     change = complement_change(numerator, denominator, more, more_below)
+    if ratio.is_zero_if_empty:  # an empty ratio then counts as `level`
+        change += ratio.level * (int(denominator == 0) - int(ratio.denominator == 0))
     return ratio.carried + _scaled(ratio, change)
 
 

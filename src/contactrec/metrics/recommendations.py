@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from contactrec.compiled import Bools, Indices, Int32s, inline
 from contactrec.graph.adjacency import Adjacency
 from contactrec.metrics.declaring import Reads, metric
@@ -18,31 +16,33 @@ class Recommendations:
     """Totals over some steps. Subtract an earlier one to get those of an interval.
 
     Attributes:
-        times_recommended: A count for each present user.
+        times_by_index: How often each user was recommended, even one who has since been deleted.
         accepted: The number of accepted edges.
         weakness: Their summed weakness.
         novelty: Their summed novelty.
         is_minority: A flag for each present user.
         users: The present users' indices.
-        n_recommended: The number of recommendations, also of users who have since been deleted.
     """
 
-    times_recommended: Int32s
+    times_by_index: Int32s
     accepted: int
     weakness: float
     novelty: float
     is_minority: Bools
     users: Indices
-    n_recommended: int
+
+    @property
+    def times_recommended(self) -> Int32s:
+        """A count for each present user."""
+        return self.times_by_index[self.users]
+
+    @property
+    def n_recommended(self) -> int:
+        return int(self.times_by_index.sum())
 
     def __sub__(self, earlier: "Recommendations") -> "Recommendations":
-        times = self.times_recommended.copy()
-        times[np.isin(self.users, earlier.users)] -= earlier.times_recommended[
-            np.isin(earlier.users, self.users)
-        ]
-        totals = ("accepted", "weakness", "novelty", "n_recommended")
-        differences = {name: vars(self)[name] - vars(earlier)[name] for name in totals}
-        return replace(self, times_recommended=times, **differences)
+        totals = ("times_by_index", "accepted", "weakness", "novelty")
+        return replace(self, **{name: vars(self)[name] - vars(earlier)[name] for name in totals})
 
     def metrics(self) -> dict[str, float]:
         """Before any acceptance, aew and ltn are 0; before any recommendation, pgc is 1."""

@@ -1,16 +1,14 @@
 """How the latest step changed a metric, for `Step.delta`."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from contactrec._utils.arguments import checked_number
-from contactrec.compiled import Floats, Indices, kernel
+from contactrec.compiled import kernel
 from contactrec.graph import Graph
 from contactrec.metrics import METRICS, Metric, Reads
 from contactrec.metrics.groups import missing_groups
 from contactrec.metrics.ratio import Ratio, change_since_mark
+from contactrec.rewards.snapshot import Snapshot
 from contactrec.rewards.step import MetricLike, Step
 from contactrec.state.state import State
 
@@ -28,17 +26,18 @@ class Deltas:
         self.current: Step | None = None  # the step that is being worked out
         self._known: dict[int, dict[MetricLike, float]] = {}  # by moment
         self._moment = 0  # with dynamics it counts steps; without, the graph's version serves
-        self._before: tuple[int, Indices, Callable[[], Mapping[str, Floats]]]
+        self._before: Snapshot
+        self.is_step_over = True  # or a dynamic may still change what it has just measured
 
     def forget(self) -> None:
         """The world has moved other than by a step."""
         self._known.clear()
         self.current = None
 
-    def before_step(self, earlier_values: Callable[[], Mapping[str, Floats]]) -> None:
+    def before_step(self, snapshot: Snapshot) -> None:
         """With dynamics, note what it takes to undo the coming step."""
         self._moment += 1
-        self._before = self._state.graph.version, self._state.graph.present, earlier_values
+        self._before = snapshot
 
     def __call__(self, step: Step, metric: MetricLike) -> float:
         if step is not self.current:
@@ -56,30 +55,30 @@ class Deltas:
         return self._of_graph(step.graph, metric) if may_have_changed else 0.0
 
     def _of_graph(self, graph: Graph, metric: MetricLike) -> float:
-        now = self._moment
-        if not self._has_dynamics:
-            now = graph.adjacency.version
-            self._before = now - 1, graph.adjacency.present, dict
+        now = self._moment if self._has_dynamics else graph.adjacency.version
         self._known = {moment: self._known.get(moment, {}) for moment in (now - 1, now)}
         before, after = self._known.values()
         if metric not in before:
-            version, present, earlier_values = self._before
-            before[metric] = _evaluate(metric, graph.as_it_was(version, present, earlier_values()))
+            if not self._has_dynamics:
+                self._before = Snapshot(graph, [])
+                self._before.version -= 1
+            before[metric] = _evaluate(metric, self._before.graph())
+        if not self.is_step_over:
+            return _evaluate(metric, graph) - before[metric]
         if metric not in after:
             after[metric] = _evaluate(metric, graph)
         return after[metric] - before[metric]
 
-    def forget_latest(self) -> None:
-        """A dynamic may have measured the step before it was over."""
-        self._known.pop(self._moment, None)
-
     def _of_recommendations(self, step: Step, metric: Metric) -> float:
-        feedback, present = self._state.feedback, self._state.graph.present
-        after = self._state.recommendations()
+        feedback, minority = self._state.feedback, self._state.tracked.groups.minority
+        before = after = self._state.recommendations()
+        if self._has_dynamics:
+            before = feedback.totals(self._before.present, self._before.group(), minority)
+        times = after.times_by_index.copy()
+        times[step.contact] -= 1
         before = replace(
-            after,
-            times_recommended=after.times_recommended - (present == np.uint32(step.contact)),
-            n_recommended=after.n_recommended - 1,
+            before,
+            times_by_index=times,
             accepted=after.accepted - step.accepted,
             weakness=after.weakness - step.accepted * feedback.last_weakness,
             novelty=after.novelty - step.accepted * feedback.last_novelty,

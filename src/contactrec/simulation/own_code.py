@@ -1,15 +1,13 @@
 """The user's own Python functions, as the step calls them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from contactrec._utils.arguments import check_indices, checked_number
 from contactrec._utils.plugins import reset_methods
-from contactrec.compiled import Floats
 from contactrec.dynamics.acceptance import UserModel
 from contactrec.dynamics.world import World
 from contactrec.graph import Graph
@@ -17,6 +15,7 @@ from contactrec.observations.shortlist import Shortlist
 from contactrec.observations.sources import Retriever
 from contactrec.rewards.deltas import Deltas
 from contactrec.rewards.payoff import WeightedFunctions
+from contactrec.rewards.snapshot import Snapshot
 from contactrec.rewards.step import Step
 from contactrec.simulation.step import COMPILED_CHANCE, Simulation
 
@@ -59,8 +58,10 @@ class OwnFunctions:
             reset()
 
     def chance(self, contact: int) -> float:
-        if self._world:
-            self.deltas.before_step(self._remember_values())
+        if self._world and (self._has_after_step or self._rewards):
+            # A step's built-in parts change only its two users' values, community and group.
+            rows = slice(None) if self._has_after_step else [self._turn.user, contact]
+            self.deltas.before_step(Snapshot(self._graph, rows))
         if (model := self.user_model) is None:
             return COMPILED_CHANCE
         return checked_number(model(self._graph, self._turn.user, contact), model, is_chance=True)
@@ -68,10 +69,10 @@ class OwnFunctions:
     def after_step(self, contact: int, accepted: bool) -> bool:
         if self._has_after_step and self._world:
             deltas = self.deltas
-            deltas.current = Step(self._turn.user, contact, accepted, self._graph, deltas)
-            self._world.run("after_step", deltas.current)
-            deltas.current = None
-            deltas.forget_latest()
+            step = Step(self._turn.user, contact, accepted, self._graph, deltas)
+            deltas.current, deltas.is_step_over = step, False
+            self._world.end_step(step)
+            deltas.current, deltas.is_step_over = None, True
         return self._has_after_step
 
     def add_rewards(self, reward: float, contact: int, accepted: bool) -> float:
@@ -83,29 +84,8 @@ class OwnFunctions:
             deltas.current = None
         return reward
 
-    def _remember_values(self) -> Callable[[], Mapping[str, Floats]]:
-        """A function that gives the values as they are now, for a reward's `Step.delta`.
-
-        A built-in dynamic changes only the current user's in a step, so only with the user's own
-        `after_step` must all be copied.
-        """
-        values, user = self._graph.values, self._turn.user
-        rows = slice(None) if self._has_after_step and self._rewards else slice(user, user + 1)
-        return partial(
-            _restored, values, rows, {name: values[name][rows].copy() for name in values}
-        )
-
     def retrieve(self, shortlist: Shortlist | None = None) -> None:
         if self._retriever is not None and self._turn.n_allowed:
             found = self._retriever(self._graph, self._turn.user)
             indices = check_indices("the shortlist returned", found, self._graph.n_users)
             (shortlist or self._shortlist).given = indices.view(np.uint32)
-
-
-def _restored(
-    values: Mapping[str, Floats], rows: slice, saved: Mapping[str, Floats]
-) -> dict[str, Floats]:
-    copies = {name: values[name].copy() for name in values}
-    for name, part in saved.items():
-        copies[name][rows] = part
-    return copies

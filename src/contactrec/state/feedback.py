@@ -4,7 +4,6 @@ import numpy as np
 
 from contactrec.compiled import Indices, Int32s, Struct, inline
 from contactrec.compiled.lists import Lists, append
-from contactrec.metrics.groups import Groups
 from contactrec.metrics.recommendations import Recommendations
 from contactrec.metrics.tracked import TrackedMetrics
 
@@ -35,21 +34,11 @@ class Feedback(Struct):
             accepted=Lists.with_sizes(counts[5]),
         )
 
-    def totals(self, present: Indices, groups: Groups) -> Recommendations:
+    def totals(self, present: Indices, group: Int32s | None, minority: int) -> Recommendations:
         times = self.contact_hits + self.contact_misses
         accepted = int(self.contact_hits.sum())
-        is_minority = np.zeros(len(present), bool)
-        if len(groups.group):
-            is_minority = groups.group[present] == groups.minority
-        return Recommendations(
-            times[present],
-            accepted,
-            self.weakness,
-            self.novelty,
-            is_minority,
-            present,
-            int(times.sum()),
-        )
+        is_minority = np.zeros(len(present), bool) if group is None else group[present] == minority
+        return Recommendations(times, accepted, self.weakness, self.novelty, is_minority, present)
 
 
 @inline

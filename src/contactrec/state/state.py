@@ -29,7 +29,9 @@ class State(Struct):
     n_start_edges: int
 
     def recommendations(self) -> Recommendations:
-        return self.feedback.totals(self.graph.present, self.tracked.groups)
+        groups = self.tracked.groups
+        group = groups.group if len(groups.group) else None
+        return self.feedback.totals(self.graph.present, group, groups.minority)
 
     def make_room(self) -> None:
         for part in (
