@@ -7,11 +7,18 @@ its value before scaling. A source returns a key: the highest is listed first, a
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import fmean, median
 
+import contactrec
 import reference
 
 MEAN_DEGREE = "the mean degree at the start"
 COLUMN_REFERENCES, SOURCE_REFERENCES = {}, {}
+LIVING = {
+    "groups": "degree",
+    "dynamics": [contactrec.Opinions(), contactrec.Patience(8)],
+    "can_pass": True,
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Reference:
         options: Further arguments that the env needs, such as `{"groups": "degree"}`.
         needs: The traits without which it is 0 throughout: "directed", "timed" or "weighted".
         is_constant: Whether it has one value only.
+        needs_timeline: Whether it exists only under `Timeline`.
     """
 
     function: Callable
@@ -30,6 +38,7 @@ class Reference:
     options: dict = field(default_factory=dict)
     needs: tuple[str, ...] = ()
     is_constant: bool = False
+    needs_timeline: bool = False
 
 
 def _declaring(table):
@@ -139,7 +148,22 @@ def new_follower(now, u, v):
 
 @source("followers", needs=("directed",))
 def followers(now, u, v):
-    return math.inf if new_follower(now, u, v) else attention(now, u, v)
+    return math.inf if new_follower(now, u, v) else attention(now, u, v) * follows_back(now, u, v)
+
+
+@source("live-attention", needs=("directed",), needs_timeline=True)
+@column("live-attention", 1, needs=("directed",), needs_timeline=True)
+def live_attention(now, u, v):
+    """Only the events of the last eight half-lives count."""
+    half_life, weights = 0.04 * len(now.past.pairs), now.past.weights
+    unit = 1 if weights is None else median(weights[weights > 0])
+    contacts = filter(None, now.churn.contacts[-int(8 * half_life + 1) :])
+    amounts = [
+        weight / unit * 0.5 ** (age / half_life)
+        for age, (*edge, weight) in enumerate(reversed([*contacts]))
+        if (v, u) in now.past.arcs(*edge)
+    ]
+    return math.log(1.001 + 4 * sum(amounts)) if amounts else 0
 
 
 @source("trending")
@@ -154,6 +178,21 @@ def trending(now, u, v):
 @column("progress")
 def progress(now, u, v):
     return now.clock / now.env.rounds
+
+
+@column("turns-left", 4)
+def turns_left(now, u, v):
+    return now.turns_left
+
+
+@column("patience", options=LIVING)
+def patience(now, u, v):
+    return now.values["patience"][u] / 8
+
+
+@column("pass", options=LIVING)
+def is_pass(now, u, v):
+    return v is None
 
 
 @column("allowed", is_constant=True)
@@ -173,13 +212,12 @@ def user_hits(now, u, v):
 
 @column("user-misses", 4)
 def user_misses(now, u, v):
-    return len(now.tried(u)) - len(now.accepted(u))
+    return now.verdicts_of(u).count(False)
 
 
 @column("user-refusal-streak", 2)
 def user_refusal_streak(now, u, v):
-    tried, accepted = now.tried(u), now.accepted(u)
-    return tried[::-1].index(accepted[-1]) if accepted else len(tried)
+    return [True, *now.verdicts_of(u)][::-1].index(True)
 
 
 @column("contact-hits", 2)
@@ -204,7 +242,8 @@ def contact_own_hits(now, u, v):
 
 @column("refused-user")
 def refused_user(now, u, v):
-    return (v, u, False) in now.answers
+    """Dropping the user counts as refusing them."""
+    return u in now.tried(v) and not now.graph.has_edge(v, u)
 
 
 # Shared neighbours
@@ -265,7 +304,7 @@ def follows_back(now, u, v):
 
 @column("same-community")
 def same_community(now, u, v):
-    return now.past.community[u] == now.past.community[v]
+    return now.community[u] == now.community[v]
 
 
 # Similar users and close contacts
@@ -279,8 +318,9 @@ def _closeness(now, u):
     """The ties in both directions, which count for less if the peer has many neighbours now."""
     ties = now.past.ties
     return {
-        peer: (ties[u][peer] + ties[peer][u]) / math.sqrt(len(now.neighbours(peer)))
-        for peer in now.neighbours(u)
+        peer: (ties[u][peer] + ties[peer][u]) / math.sqrt(len(now.neighbours(peer)) or 1)
+        for peer in now.past.graph
+        if ties[u][peer] or ties[peer][u]
     }
 
 
@@ -305,7 +345,7 @@ def strong_ties(now, u, v):
 @column("peer-hits", 0.2)
 def peer_hits(now, u, v):
     similar, close = now.past.similar[u], _closeness(now, u)
-    peers = [peer for peer in now.graph if v in now.accepted(peer)]
+    peers = [peer for peer, contact, accepted in now.answers if accepted and contact == v]
     return sum(similar[peer] + close.get(peer, 0) / 4 for peer in peers)
 
 
@@ -379,3 +419,110 @@ def taste_if_may_raise_ccc(now, u, v):
     n_overlooked = common_out_out(now, u, v) * len(now.past.arcs(u, v))
     may_raise = now.ccc(now.matrix_with(v), n_overlooked) > now.ccc(now.matrix)
     return may_raise * taste(now, u, v)
+
+
+@column("unfollow-dgc-change", 0.5)
+def unfollow_dgc_change(now, u, v):
+    odds = {contact: 1 / len(now.followers(contact)) for contact in now.following(u)}
+    changes = [now.dgc(now.matrix_with(w, has_edge=False)) - now.dgc(now.matrix) for w in odds]
+    return now.past.graph.number_of_edges() * fmean(changes, [*odds.values()]) if odds else 0
+
+
+# Communities and groups
+
+
+@column("same-group", options=LIVING)
+def same_group(now, u, v):
+    return now.group[u] == now.group[v]
+
+
+@column("user-minority", options=LIVING)
+def user_minority(now, u, v):
+    return now.group[u] == 1
+
+
+@column("contact-minority", options=LIVING)
+def contact_minority(now, u, v):
+    return now.group[v] == 1
+
+
+@column("opens-minority", 4, options=LIVING)
+def opens_minority(now, u, v):
+    return sum(now.group[w] == 1 for w in now.following(v) & now.allowed())
+
+
+def _is_near(now, u, v):
+    return bool(now.neighbours(u) & now.followers(v))
+
+
+@source("opens-minority", options=LIVING)
+def opens_minority_nearby(now, u, v):
+    return _is_near(now, u, v) * opens_minority(now, u, v)
+
+
+@source("same-community")
+def paths_inside(now, u, v):
+    return common_out_in(now, u, v) * same_community(now, u, v)
+
+
+@source("other-community")
+def paths_across(now, u, v):
+    return common_out_in(now, u, v) - paths_inside(now, u, v)
+
+
+@source("minority", options=LIVING)
+def paths_to_minority(now, u, v):
+    return common_out_in(now, u, v) * contact_minority(now, u, v)
+
+
+@source("majority", options=LIVING)
+def paths_to_majority(now, u, v):
+    return common_out_in(now, u, v) - paths_to_minority(now, u, v)
+
+
+# Opinions
+
+
+@column("opinion-distance", 0.2, options=LIVING)
+def opinion_distance(now, u, v):
+    return abs(now.values["opinion"][u] - now.values["opinion"][v])
+
+
+@source("opinion-distance", options=LIVING)
+def opinion_distance_nearby(now, u, v):
+    return _is_near(now, u, v) * opinion_distance(now, u, v)
+
+
+@column("user-extremity", 0.2, options=LIVING)
+def user_extremity(now, u, v):
+    return abs(now.values["opinion"][u] - now.values["opinion"][list(now.graph)].mean())
+
+
+@column("contact-extremity", 0.2, options=LIVING)
+def contact_extremity(now, u, v):
+    return user_extremity(now, v, u)
+
+
+@column("user-surroundings", 0.2, options=LIVING)
+def user_surroundings(now, u, v):
+    return fmean([opinion_distance(now, u, contact) for contact in now.following(u)] or [0])
+
+
+@column("moderation-change", 0.5, options=LIVING)
+def moderation_change(now, u, v):
+    before, after = now.values["opinion"], now.values["opinion"].copy()
+    after[u] += 0.2 * (before[v] - before[u]) * (opinion_distance(now, u, v) < 0.2)
+    return 100 * len(now.graph) * (before[list(now.graph)].var() - after[list(now.graph)].var())
+
+
+@source("moderating", options=LIVING)
+def moderating(now, u, v):
+    return _is_near(now, u, v) * moderation_change(now, u, v)
+
+
+# The columns that any of `world.values` gives, here for "mood"
+
+VALUE_REFERENCES = {
+    "user-mood": Reference(lambda now, u, v: now.values["mood"][u], 1),
+    "contact-mood": Reference(lambda now, u, v: now.values["mood"][v], 1),
+}

@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 
 import reference
+from churn import Churn
 
 RECENT, LASTING, N_SIMILAR = 0.04, 0.15, 64
 
@@ -28,7 +29,7 @@ class Past:
         self.pairs = list(zip(past.source.tolist(), past.target.tolist(), strict=True))
         self.times, self.weights = past.time, past.weight
         self.graph = (nx.DiGraph if self.directed else nx.Graph)(self.pairs)
-        self.n_targets = len(self.graph)
+        self.targets = set(self.graph)
         self.graph.add_nodes_from(env.graph.present.tolist())
         self.community = env.graph.community.copy()
         self.mean_degree = self.graph.to_directed().number_of_edges() / len(self.graph)
@@ -63,7 +64,7 @@ class Past:
     @cached_property
     def ties(self):
         """`ties[u][v]` is how strongly u contacted v."""
-        totals, ties = Counter(), {user: Counter() for user in self.graph}
+        totals, ties = Counter(), defaultdict(Counter)
         for source, target, amount in self.faded(LASTING):
             totals[source, target] += amount
         for (source, target), total in totals.items():
@@ -73,7 +74,7 @@ class Past:
     @cached_property
     def similar(self):
         """`similar[u][v]` is their Adamic-Adar cosine, if v is among the most similar to u."""
-        graph, similar = nx.Graph(self.graph), {}
+        graph, similar = nx.Graph(self.graph), defaultdict(Counter)
         for user in graph:
             pairs = nx.adamic_adar_index(graph, [(user, v) for v in graph if v != user])
             ranked = Counter(
@@ -97,27 +98,38 @@ class Moment:
         new_edges: (source, target, clock) for each edge since the start, accepted or grown.
         graph: The NetworkX graph now.
         clock: The rounds gone.
+        turns_left: The user's own, this one included.
+        churn: The dynamic that keeps account of a world in which edges and users come and go.
+        community, group, values: An entry for each user, now.
     """
 
-    def __init__(self, env, past, answers, new_edges):
+    def __init__(self, env, past, answers, new_edges, clock, turns_left):
         self.env, self.past, self.user = env, past, env.user
         self.answers, self.new_edges = answers, new_edges
-        self.clock = len(answers) / past.n_targets
-        self.graph = past.graph.copy()
+        self.clock, self.turns_left, self.churn = clock, turns_left, churn_of(env)
+        self.graph, self.values = past.graph.copy(), env.graph.values
         self.graph.add_edges_from(edge[:2] for edge in new_edges)
+        self.community, self.group = past.community, env.graph.group
+        if churn := self.churn:
+            self.graph, self.community, self.group = churn.graph, churn.community, churn.group
 
     def following(self, user):
-        return set(self.graph[user])
+        return set(self.graph.adj.get(user, ()))
 
     def followers(self, user):
-        return set(self.graph.pred[user] if self.past.directed else self.graph[user])
+        return set((self.graph.pred if self.past.directed else self.graph.adj).get(user, ()))
 
     def neighbours(self, user):
         return self.following(user) | self.followers(user)
 
     def tried(self, user):
-        """Whom `user` has been recommended, oldest first."""
+        """Whom `user` has been recommended or has dropped, oldest first."""
+        if self.churn:
+            return self.churn.tried[user]
         return [answer.contact for answer in self._answers_of[user]]
+
+    def verdicts_of(self, user):
+        return [answer.accepted for answer in self._answers_of[user]]
 
     def accepted(self, user):
         return [answer.contact for answer in self._answers_of[user] if answer.accepted]
@@ -126,6 +138,10 @@ class Moment:
         return [answer.accepted for answer in self.answers if answer.contact == contact]
 
     def allowed(self):
+        if "patience" in self.values and self.values["patience"][self.user] <= 0:
+            return set()
+        if self.churn:
+            return self.churn.allowed(self.user, self.env.reciprocal)
         barred = self.following if self.env.reciprocal else self.neighbours
         return set(self.graph) - {self.user, *barred(self.user), *self.tried(self.user)}
 
@@ -133,11 +149,11 @@ class Moment:
         """The exact change that the user's edge to `contact` would make to a metric."""
         return metric(self.matrix_with(contact)) - metric(self.matrix)
 
-    def matrix_with(self, contact):
-        grown = self.matrix.copy()
+    def matrix_with(self, contact, has_edge=True):
+        changed = self.matrix.copy()
         for arc in self.past.arcs(self.user, contact):
-            grown[arc] = 1
-        return grown
+            changed[arc] = has_edge
+        return changed
 
     def dgc(self, matrix):
         return reference.gini_complement(matrix.sum(axis=0)[list(self.graph)].astype(int).tolist())
@@ -148,15 +164,13 @@ class Moment:
         return 1 - Fraction(int((paths * matrix).sum()) - n_uncounted, int(paths.sum()) or 1)
 
     def cegc(self, matrix):
-        labels = np.unique(self.past.community[list(self.graph)])
-        members = self.past.community == labels[:, None]
+        labels = np.unique(self.past.community[list(self.past.graph)])
+        members = self.community == labels[:, None]
         counts = (members @ matrix @ members.T).astype(int)
         between = np.triu(np.ones_like(counts, bool), 1)
-        if self.past.directed:
-            cells = [np.trace(counts), *counts[between | between.T]]
-        else:
-            cells = [np.trace(counts) // 2, *counts[between]]
-        return reference.gini_complement(map(int, cells))
+        cells = counts[between | between.T if self.past.directed else between]
+        n_edges = matrix.sum() // (1 if self.past.directed else 2)
+        return reference.gini_complement(map(int, [n_edges - cells.sum(), *cells]))
 
     @cached_property
     def matrix(self):
@@ -173,26 +187,42 @@ class Moment:
         return answers
 
 
+def churn_of(env):
+    return next((dynamic for dynamic in env.dynamics if isinstance(dynamic, Churn)), None)
+
+
 def moments(env, past, n_moments=12):
     """Play an episode at random. Yield a `Moment` and its observation at turns spread over it."""
-    rng, answers, new_edges = np.random.default_rng(0), [], []
+    rng, answers, churn = np.random.default_rng(0), [], churn_of(env)
     observation, _ = env.reset(seed=0)
-    n_steps = env.rounds * past.n_targets
+    new_edges, known, per_visit = (
+        churn.new_edges if churn else [],
+        {*past.pairs},
+        env.turns_per_visit,
+    )
+    n_steps, number, is_over = env.rounds * len(past.targets) * per_visit, 0, False
     stops = set(np.linspace(0, n_steps - 1, n_moments).astype(int).tolist())
-    known = set(past.pairs)
-    for number in range(n_steps):
-        clock = number / past.n_targets
-        if env.growth and number % past.n_targets == 0:
+    for round_ in range(env.rounds):
+        if churn and env.growth:
+            churn.note_growth(env.graph)
+        elif env.growth:
             edges = env.graph.to_networkx().edges
             grown = [edge for edge in edges if known.isdisjoint(past.arcs(*edge))]
-            new_edges += [(*edge, clock) for edge in grown]
+            new_edges += [(*edge, round_) for edge in grown]
             known.update(grown)
-        if number in stops:
-            yield Moment(env, past, answers.copy(), new_edges.copy()), observation
-        actions = np.flatnonzero(env.action_masks())
-        observation, _, is_over, _, info = env.step(actions[rng.integers(len(actions))])
-        assert is_over == (number == n_steps - 1), "a user was skipped; choose a larger network"
-        answers.append(Answer(info["user"], info["contact"], info["accepted"]))
-        if info["accepted"]:
-            new_edges.append((info["user"], info["contact"], clock))
-            known.add((info["user"], info["contact"]))
+        n_targets = len(past.targets | (churn.joined if churn else set()))
+        for place, turn in np.ndindex(n_targets, per_visit):
+            assert not is_over, "a user was skipped; choose a larger network"
+            clock, turns_left = round_ + place / n_targets, (env.rounds - round_) * per_visit - turn
+            if churn:
+                churn.clock = clock
+            if number in stops:
+                yield Moment(env, past, [*answers], [*new_edges], clock, turns_left), observation
+            actions, number = np.flatnonzero(env.action_masks()), number + 1
+            observation, _, is_over, _, info = env.step(actions[rng.integers(len(actions))])
+            if info["contact"] >= 0:
+                answers.append(Answer(info["user"], info["contact"], info["accepted"]))
+            if info["accepted"] and not churn:
+                new_edges.append((info["user"], info["contact"], clock))
+                known.add((info["user"], info["contact"]))
+    assert is_over

@@ -8,15 +8,22 @@ from helpers import make, play, random_network, started
 
 
 def test_columns_are_chosen_by_name(small):
-    full, few = make(small, features=list(COLUMNS)), make(small, features=["jaccard", "allowed"])
+    dynamics = [contactrec.Opinions(), contactrec.Patience(), contactrec.Timeline()]
+    full, few = (
+        make(small, features=features, dynamics=dynamics, groups="degree", can_pass=True)
+        for features in (list(COLUMNS), ["jaccard", "allowed"])
+    )
     places = [list(COLUMNS).index(name) for name in few.unwrapped.features]
     assert np.array_equal(full.reset(seed=0)[0][:, places], few.reset(seed=0)[0])
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("source", [name for name in SOURCES if name != "live-attention"])
 def test_a_shortlist_holds_distinct_allowed_contacts(source):
     network = random_network(0, n_users=20)
-    env, whole = started(network, candidates=6, shortlist=source), started(network, candidates=None)
+    env = started(
+        network, candidates=6, shortlist=source, groups="degree", dynamics=[contactrec.Opinions()]
+    )
+    whole = started(network, candidates=None)
     for *_, is_over, _, info in play(env):
         whole.step(info["contact"])
         if not is_over:

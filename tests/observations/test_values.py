@@ -6,13 +6,15 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from definitions import COLUMN_REFERENCES, MEAN_DEGREE, SOURCE_REFERENCES
+from definitions import COLUMN_REFERENCES, LIVING, MEAN_DEGREE, SOURCE_REFERENCES, VALUE_REFERENCES
 from moments import N_SIMILAR, Past, moments
 
 import contactrec
+from churn import Chronicle, Churn
 from contactrec.observations import COLUMNS, SOURCES
 
 BUILT_IN_COLUMNS = [name for name, one in COLUMNS.items() if one.is_built_in]
+USER_COLUMNS = [name for name in BUILT_IN_COLUMNS if COLUMNS[name].is_about_user]
 BUILT_IN_SOURCES = [name for name, one in SOURCES.items() if one.is_built_in]
 
 
@@ -28,6 +30,8 @@ class World:
             past,
             future,
             times=rng.integers(80, size=len(past)) if "timed" in traits else None,
+            future_times=100 + np.arange(n_future) if "logged" in traits else None,
+            future_is_removal=np.arange(n_future) % 3 == 0 if "logged" in traits else None,
             weights=rng.integers(6, size=len(past)) if "weighted" in traits else None,
             directed="directed" in traits,
             users=[n_users + 1],
@@ -55,8 +59,29 @@ def worlds():
     }
 
 
+@functools.cache
+def moving_worlds():
+    """Edges and users come and go in these, and they have all that any column asks for."""
+    odds, patience = (6, 6, 2, 0.1, 0.5, 2), contactrec.Patience(8)
+    churning = LIVING | {"dynamics": [patience, Churn(odds)], "rounds": 4}
+    retrying = churning | {"dynamics": [patience, Churn(odds)], "retry_dropped": True}
+    retrying["dynamics"][1].retry_dropped = True
+    wiped = churning | {"dynamics": [patience, Churn(odds, wipes_after=1)]}
+    replayed = churning | {"dynamics": [patience, contactrec.Timeline(), Chronicle()]}
+    return {
+        "directed": World("directed", "timed", **churning, growth=0.3, turns_per_visit=2),
+        "undirected": World("timed", "weighted", **churning, growth=0.3),
+        "directed, retrying": World("directed", **retrying, reciprocal=False),
+        "undirected, retrying": World(**retrying),
+        "directed, wiped": World("directed", **wiped),
+        "undirected, wiped": World(**wiped),
+        "directed timeline": World("directed", "timed", "logged", n_future=900, **replayed),
+        "undirected timeline": World("timed", "logged", n_future=500, **replayed),
+    }
+
+
 def shown(now, name, contact):
-    reference = COLUMN_REFERENCES[name]
+    reference = COLUMN_REFERENCES.get(name) or VALUE_REFERENCES[name]
     value = float(reference.function(now, now.user, contact))
     if reference.scale is None:
         return value
@@ -65,23 +90,34 @@ def shown(now, name, contact):
     return math.copysign(root / (1 + root), value)
 
 
+def listed_contacts(env):
+    return [contact for contact in env.candidates[env.action_masks()].tolist() if contact >= 0]
+
+
 def check_columns(now, observation):
-    """Returns the values compared."""
+    """Returns the values compared in the first column."""
     env = now.env
-    contacts = [None] if env.candidates is None else env.candidates[env.action_masks()].tolist()
+    contacts = [None] if env.candidates is None else listed_contacts(env)
     rows, seen = np.atleast_2d(observation), set()
+    if env.can_pass and env.candidates is not None:
+        rows, last_row = rows[:-1], rows[-1]
+        for name, value in zip(env.features, last_row, strict=True):
+            is_shown = name in (*USER_COLUMNS, "user-mood", "pass")
+            expected = shown(now, name, None) if is_shown else 0
+            assert value == pytest.approx(expected, rel=2e-5, abs=1e-9), (name, now.clock)
+            seen.update([expected] if name == env.features[0] and is_shown else [])
     for name, values in zip(env.features, rows[: len(contacts)].T, strict=True):
         expected = [shown(now, name, contact) for contact in contacts]
         assert values.tolist() == pytest.approx(expected, rel=2e-5, abs=1e-9), (name, now.clock)
-        seen.update(expected)
+        seen.update(expected if name == env.features[0] else [])
     assert not rows[len(contacts) :].any()
     return seen
 
 
 def check_shortlist(now, shares):
     """Ties may fall either way, so this compares keys. Returns those of the listed contacts."""
-    listed, left = now.env.candidates[now.env.action_masks()].tolist(), now.allowed()
-    length, place, total, seen = len(now.env.candidates), 0, 0, set()
+    listed, left = listed_contacts(now.env), now.allowed()
+    length, place, total, seen = len(now.env.candidates) - now.env.can_pass, 0, 0, set()
     assert len(set(listed) & left) == len(listed) == min(length, len(left))
     for name, share in shares.items():
         total += share
@@ -98,7 +134,8 @@ def check_shortlist(now, shares):
 def check_everywhere(reference, check, **layout):
     """Also fail if the values that `check` returns are too plain to have shown anything."""
     seen = set()
-    for name, world in worlds().items():
+    timelines = {name: one for name, one in moving_worlds().items() if "logged" in one.traits}
+    for name, world in (timelines if reference.needs_timeline else worlds()).items():
         values = set().union(*(check(*turn) for turn in world.play(reference.options, **layout)))
         assert any(values) or not world.traits.issuperset(reference.needs), f"all 0 in {name!r}"
         seen |= values
@@ -107,6 +144,7 @@ def check_everywhere(reference, check, **layout):
 
 def by_options(references):
     """Each set of options that a reference asks for, with the names that work under it."""
+    references = {name: one for name, one in references.items() if not one.needs_timeline}
     for options in {repr(one.options): one.options for one in references.values()}.values():
         yield options, [name for name, one in references.items() if one.options in ({}, options)]
 
@@ -123,7 +161,7 @@ def test_a_column_alone(name):
     check_everywhere(COLUMN_REFERENCES[name], check_columns, **layout)
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN_COLUMNS if COLUMNS[name].is_about_user])
+@pytest.mark.parametrize("name", USER_COLUMNS)
 def test_a_user_column_without_a_shortlist(name):
     check_everywhere(COLUMN_REFERENCES[name], check_columns, features=[name], candidates=None)
 
@@ -151,6 +189,25 @@ def test_all_sources_share_the_places(world, reciprocal):
         layout = {"features": ["allowed"], "candidates": 25, "shortlist": shares}
         for now, _ in worlds()[world].play(options | {"reciprocal": reciprocal}, **layout):
             check_shortlist(now, shares)
+
+
+@pytest.mark.parametrize("name", moving_worlds())
+def test_columns_and_sources_stay_exact_as_edges_and_users_come_and_go(name):
+    """The references of the columns that are defined on the start read the past alone."""
+    world, n_listed, has_changed = moving_worlds()[name], 0, False
+    columns, sources = (
+        [name for name, one in table.items() if "logged" in world.traits or not one.needs_timeline]
+        for table in (COLUMN_REFERENCES | VALUE_REFERENCES, SOURCE_REFERENCES)
+    )
+    for order in (sources, sources[::-1]):
+        shares = dict.fromkeys(order, 1)
+        for now, observation in world.play({}, features=columns, shortlist=shares, candidates=24):
+            check_columns(now, observation)
+            check_shortlist(now, shares)
+            n_listed += len(listed_contacts(now.env))
+            has_changed |= bool(now.churn.joined and now.past.graph.edges - now.graph.edges)
+    assert n_listed > 200
+    assert has_changed
 
 
 def test_the_worlds_reach_the_limits_in_the_definitions():
