@@ -10,7 +10,15 @@ from helpers import started
 MODES = [
     {"candidates": None},
     {"candidates": 32},
-    {"candidates": 26, "features": list(COLUMNS), "shortlist": dict.fromkeys(SOURCES, 1)},
+    {
+        "candidates": 26,
+        # `live-attention` needs Timeline, which reveals the future on purpose.
+        "features": [name for name in COLUMNS if name != "live-attention"],
+        "shortlist": {name: 1 for name in SOURCES if name != "live-attention"},
+        "dynamics": [contactrec.Opinions(), contactrec.Patience(20)],
+        "groups": "degree",
+        "can_pass": True,
+    },
 ]
 every_setting = pytest.mark.parametrize(
     ("options", "directed"), [(mode, directed) for mode in MODES for directed in (True, False)]
@@ -20,7 +28,8 @@ every_setting = pytest.mark.parametrize(
 def view(env, observation):
     """All that is visible, in the users' own ids."""
     labels, mask = env.graph.labels, env.action_masks()
-    offered = labels[mask] if env.candidates is None else labels[env.candidates[mask]]
+    contacts = np.flatnonzero(mask) if env.candidates is None else env.candidates[mask]
+    offered = np.where(contacts >= 0, labels[contacts], None)  # None for the pass
     return labels[env.user], observation.tobytes(), offered.tolist(), env.metrics()
 
 
