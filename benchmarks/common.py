@@ -12,6 +12,7 @@ import numpy as np
 import contactrec
 from contactrec.experiments.averages import margin
 from contactrec.experiments.store import atomically
+from contactrec.rewards import REWARDS
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 FILES = {
@@ -25,6 +26,7 @@ SETTINGS = {
     "thompson": ["b0=1", "b0=10", "b0=100"],
     "linucb": ["alpha=0.005", "alpha=0.02", "alpha=0.1"],
 }
+PLAIN_REWARDS = [name for name, reward in REWARDS.items() if {*reward.requires} <= {"groups"}]
 logging.getLogger("contactrec").setLevel(logging.ERROR)
 
 

@@ -13,8 +13,16 @@ import numpy as np
 
 import contactrec
 import contactrec_agents
-from common import available, print_table, race, replaying, seconds, setting, stepping
-from contactrec.rewards import REWARDS
+from common import (
+    PLAIN_REWARDS,
+    available,
+    print_table,
+    race,
+    replaying,
+    seconds,
+    setting,
+    stepping,
+)
 
 STEPS = 20_000
 make = partial(gym.make, "ContactRec-v0")
@@ -28,11 +36,12 @@ def env():
         "CartPole-v1": gym.make("CartPole-v1"),
         "SARDINE SingleItem-Static-v0": gym.make("sardine/SingleItem-Static-v0"),
         "default": make(),
+        **{task: gym.make(task) for task in contactrec.TASKS},
     }
     for name in available(["twitter"]):
         options = setting(name) | {"split": "test"}
         envs["Twitter, shortlist"] = make(**options)
-        for reward in REWARDS:
+        for reward in PLAIN_REWARDS:
             envs[f"Twitter, candidates=None, {reward}"] = make(
                 candidates=None, reward=reward, groups="degree", **options
             )
@@ -49,7 +58,8 @@ def rewards():
     """The oracle's actions, so that as many steps as possible are accepted and pay for a metric."""
     options = setting((available(["twitter"]) or ["synthetic"])[0]) | {"split": "test", "rounds": 2}
     envs = {
-        name: make(candidates=None, reward=name, groups="degree", **options) for name in REWARDS
+        name: make(candidates=None, reward=name, groups="degree", **options)
+        for name in PLAIN_REWARDS
     }
     scout, oracle, actions = envs["acceptance"], contactrec_agents.make("oracle"), []
     scout.reset(seed=0)

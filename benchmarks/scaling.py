@@ -9,14 +9,15 @@ from pathlib import Path
 
 import gymnasium as gym
 import networkx as nx
+import numpy as np
 import pandas as pd
 from scipy.io import mmwrite
 
 import contactrec
 import contactrec_agents
-from common import print_table, seconds, setting, stepping
+from common import PLAIN_REWARDS, print_table, replaying, seconds, setting, stepping
 from contactrec.metrics import METRICS
-from contactrec.rewards import REWARDS
+from contactrec.metrics.opinions import OPINION_METRICS
 from contactrec_agents import rich_layout
 
 SIZES = (1_000, 10_000, 100_000)
@@ -49,7 +50,7 @@ def steps():
     settings = {
         "shortlist": {"candidates": 32},
         "shortlist, every column": rich_layout(),
-        **{f"reward={name}": {"reward": name} for name in REWARDS},
+        **{f"reward={name}": {"reward": name} for name in PLAIN_REWARDS},
         "reward, a Python function": {"reward": lambda step: 1.0},
         "acceptance=logistic": {"acceptance": "logistic"},
         "slate=10": {"slate": 10},
@@ -57,6 +58,42 @@ def steps():
     by_size(
         "Env step, µs", {name: partial(per_step, **options) for name, options in settings.items()}
     )
+
+
+def tasks():
+    """One episode of random actions, so that the work between rounds counts too."""
+
+    def in_env(n_users, task):
+        env = gym.make(task, network=network_of(n_users), split="test", rounds=_rounds(task))
+        n_steps = (
+            env.unwrapped.rounds * env.unwrapped.turns_per_visit * len(env.unwrapped.graph.present)
+        )
+        actions = np.random.default_rng(0).integers(env.action_space.n, size=n_steps).tolist()
+        env.reset(seed=0)
+        return seconds(replaying(env, lambda: actions)) / n_steps * 1e6
+
+    def on_streams(n_users, task):
+        streams = contactrec.UserStreams(
+            gym.make(task, network=network_of(n_users), split="test", rounds=_rounds(task))
+        )
+        n_turns = streams.env.rounds * streams.env.turns_per_visit
+        size = (n_turns, streams.num_envs)
+        actions = np.random.default_rng(0).integers(streams.single_action_space.n, size=size)
+        streams.reset(seed=0)
+        return seconds(lambda: [streams.step(row)[1] for row in actions]) / actions.size * 1e6
+
+    measures = {}
+    for task in contactrec.TASKS:
+        name = task.split("-")[1]
+        measures |= {
+            name: partial(in_env, task=task),
+            f"{name}, streams": partial(on_streams, task=task),
+        }
+    by_size("A turn of a task, µs", measures)
+
+
+def _rounds(task):
+    return min(contactrec.TASKS[task].settings["rounds"], 3)
 
 
 def agents():
@@ -71,11 +108,13 @@ def agents():
         started, n_steps = time.perf_counter(), 0
         while time.perf_counter() < started + (0.3 if n_users > 200 else 0) or not n_steps:
             observation, reward, _, _, info = env.step(agent.act(observation))
-            agent.update(info["user"], info["contact"], reward)
+            if info["contact"] >= 0:
+                agent.update(info["user"], info["contact"], reward)
             n_steps += 1
         return (time.perf_counter() - started) / n_steps * 1e6
 
-    measures = {name: partial(per_step, name=name) for name in contactrec_agents.AGENTS}
+    names = [name for name, kind in contactrec_agents.AGENTS.items() if not hasattr(kind, "task")]
+    measures = {name: partial(per_step, name=name) for name in names}
     by_size("Agent step at the start of a long episode, µs", measures, slow=["private-rank"])
 
 
@@ -83,7 +122,7 @@ def metrics():
     def cost(n_users, name):
         return 1000 * seconds(partial(make(n_users).unwrapped.metrics, name))
 
-    names = [name for name in METRICS if name != "rae"]  # it is one search with rd
+    names = [name for name in METRICS if name not in ("rae", *OPINION_METRICS)]  # rd has rae too
     by_size("Metric, ms", {name: partial(cost, name=name) for name in names})
 
 
@@ -148,6 +187,23 @@ def memory():
     )
 
 
+def training_memory():
+    """A new process that reads the largest network and trains on user streams, with validation."""
+    with tempfile.TemporaryDirectory() as folder:
+        _in_new_process(_write_network, path := Path(folder, "edges.csv"), 1_000_000, 20_000_000)
+        tasks = ("ContactRec-Retention-v0", "ContactRec-Introductions-v0")
+        rows = [(task, *_in_new_process(_load_and_train, path, task)) for task in tasks]
+    print_table("Training on a million users", ["Task", "Steps", "Seconds", "Peak GB"], rows)
+
+
+def _load_and_train(path, task):
+    from contactrec_agents.deep import train
+
+    started = time.perf_counter()
+    model = train(path, env=task, steps=180_000, checkpoints=2).model
+    return f"{model.num_timesteps:,}", f"{time.perf_counter() - started:.0f}", _peak()
+
+
 def long_run():
     """One agent's 1,000 rounds at the thesis's size, with all metrics every 10."""
     rows = [
@@ -193,4 +249,4 @@ def _thousand_rounds(name):
     return f"{result.steps:,}", f"{time.perf_counter() - started:.0f}", _peak()
 
 
-BENCHMARKS = [steps, agents, metrics, loading, memory, long_run]
+BENCHMARKS = [steps, tasks, agents, metrics, loading, memory, training_memory, long_run]
