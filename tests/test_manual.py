@@ -21,6 +21,7 @@ PRINTS = {
     "gnn": "after training",
     "minari_dataset": "2 episodes",
     "own_data": "77 users, 254 undirected edges",
+    "planning": "trained policy",
     "ppo": "stock PPO",
     "quick_start": "accepted",
     "user_side": "Error of the recovered embedding: 0.0",

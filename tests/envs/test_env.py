@@ -20,7 +20,8 @@ both_modes = pytest.mark.parametrize("candidates", [8, None])
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("reward", REWARDS)
 def test_gymnasium_accepts_the_env(small, reward, candidates):
-    env = make(small, reward=reward, candidates=candidates, groups="minority")
+    dynamics = [contactrec.Opinions()] * ("opinion" in REWARDS[reward].requires)
+    env = make(small, reward=reward, candidates=candidates, groups="minority", dynamics=dynamics)
     check_env(env.unwrapped, skip_render_check=True)
 
 
@@ -114,7 +115,8 @@ def test_an_action_outside_the_space_raises(small, candidates, action):
 
 @both_modes
 def test_steps_return_plain_types_and_fresh_arrays(candidates):
-    env = make(random_network(0), candidates=candidates, features=candidates and list(COLUMNS))
+    features = [name for name, column in COLUMNS.items() if not column.requires]
+    env = make(random_network(0), candidates=candidates, features=candidates and features)
     previous, first_info = env.reset(seed=0)
     for observation, reward, terminated, truncated, info in play(env):
         assert observation in env.observation_space
