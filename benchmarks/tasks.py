@@ -215,7 +215,9 @@ def standings(task, runs):
 def in_a_row(name):
     env = gym.make("ContactRec-Introductions-v0", split="test", rounds=1, turns_per_visit=30)
     agent = contactrec_agents.make(name)
-    return pd.Series(contactrec.evaluate(agent, env, seed, metrics=[]).total_reward for seed in SEEDS)
+    return pd.Series(
+        contactrec.evaluate(agent, env, seed, metrics=[]).total_reward for seed in SEEDS
+    )
 
 
 def report(results, folder):
@@ -224,7 +226,9 @@ def report(results, folder):
         table = pd.DataFrame({network: standings(task, rows) for network, rows in by_network})
         print_table(task, ["", *table.columns], table.fillna("").itertuples())
     if "Introductions" in {*results["task"]}:
-        rows = [(name, shown(in_a_row(name))) for name in ("introductions-planner", "myopic-oracle")]
+        rows = [
+            (name, shown(in_a_row(name))) for name in ("introductions-planner", "myopic-oracle")
+        ]
         print_table("Introductions, with a user's 30 turns in a row", ["Agent", "Reward"], rows)
     on_default = results[results["network"] == "synthetic"]
     task_figures.curves(on_default).savefig(folder / "task-curves.png", dpi=100)
