@@ -53,7 +53,7 @@ def test_every_step_matches_a_computation_from_scratch(seed, directed):
 
 @pytest.mark.parametrize("directed", [True, False])
 def test_recommendation_metrics_cumulatively_and_by_interval(directed):
-    env = started(random_network(0, directed), candidates=None)
+    env = started(random_network(0, directed), candidates=None, groups="degree")
     rng, steps, totals = np.random.default_rng(0), [], []
     for _ in range(60):
         totals.append(env.recommendations())
@@ -68,6 +68,7 @@ def test_recommendation_metrics_cumulatively_and_by_interval(directed):
             "ltn": novelty[accepted].mean(),
             "pgc": reference.gini_complement(Counter(contacts)[user] for user in graph),
             "precision": accepted.mean(),
+            "exposure-share": env.graph.group[contacts].mean(),
         }
         assert (env.recommendations() - totals[first]).metrics() == pytest.approx(expected)
         if first == 0:
@@ -103,8 +104,8 @@ def test_the_sign_of_a_change_survives_overflow(more):
 
 
 def test_unknown_metric_lists_the_known_ones():
-    with pytest.raises(ValueError, match=r"unknown metric 'gini'.*dgc"):
-        started().metrics("gini")
+    with pytest.raises(ValueError, match=r"unknown metric 'dcg'.*dgc"):
+        started().metrics("dcg")
 
 
 def test_detected_communities_are_as_modular_as_networkx_finds():

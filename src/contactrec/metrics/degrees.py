@@ -1,9 +1,17 @@
-"""DGC: how evenly the edges are spread over the users."""
+"""DGC and the Gini index: how evenly the edges are spread over the users."""
 
 from contactrec.compiled import Struct, inline
+from contactrec.graph import Graph
 from contactrec.graph.adjacency import Adjacency
 from contactrec.metrics.declaring import Reads, Tracked, metric
-from contactrec.metrics.gini import NOBODY, Gini, change_if_lowered, change_if_raised, shift_count
+from contactrec.metrics.gini import (
+    NOBODY,
+    Gini,
+    change_if_lowered,
+    change_if_raised,
+    gini_index,
+    shift_count,
+)
 from contactrec.metrics.ratio import Ratio
 
 
@@ -65,3 +73,9 @@ def dgc_out(tracked: Tracked) -> Ratio:
 def dgc_total(tracked: Tracked) -> Ratio:
     """The Gini complement of the sums of both degrees."""
     return tracked.degrees.total.ratio
+
+
+@metric("gini", "How unevenly followers are spread. Lower is more equal.")
+def gini(graph: Graph) -> float:
+    """The usual Gini index of the in-degrees, which is (1 - dgc)(m - 1) / m for m users."""
+    return gini_index(graph.in_degree[graph.present])

@@ -32,6 +32,12 @@ def gini_complement(counts: NDArray[np.integer]) -> float:
     return value_of(Gini.of(counts).ratio)
 
 
+def gini_index(counts: NDArray[np.integer]) -> float:
+    """The usual Gini index, spread / (m total). It is 0 if there is nothing to share."""
+    ratio = Gini.of(counts).ratio
+    return ratio.numerator / max(len(counts) * ratio.denominator, 1)
+
+
 @inline
 def change_if_raised(gini: Gini, count: int, second: int) -> float:
     """The change if one count of this size rose by one, and also a second unless it is NOBODY."""

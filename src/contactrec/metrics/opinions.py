@@ -6,10 +6,10 @@ from contactrec.compiled import Floats, Struct, inline
 from contactrec.graph import Graph
 from contactrec.graph.values import key_of
 from contactrec.metrics.declaring import metric
+from contactrec.metrics.walks import walk_mass
 
 OPINION = key_of("opinion")
 OPINION_METRICS = ("polarisation", "disagreement", "nci", "rwc")
-_DAMPING, _WALK_STEPS = 0.85, 120  # the mass still moving after so many steps is below 1e-8
 
 
 class Spread(Struct):
@@ -80,10 +80,7 @@ def rwc(graph: Graph) -> float:
     if not sides.any(axis=0).all():
         return 0.0
     degrees = graph.in_degree + graph.out_degree
-    goes_on = (degrees <= np.percentile(degrees[present], 95)) / np.maximum(graph.out_degree, 1)
-    backwards, mass = graph.to_scipy().T.tocsr(), sides
-    for _ in range(_WALK_STEPS):  # what a dead end returns to the start only scales the result
-        mass = sides + _DAMPING * (backwards @ (goes_on[:, None] * mass))
+    mass = walk_mass(graph, sides, goes_on=degrees <= np.percentile(degrees[present], 95))
     return float(np.linalg.det(sides.T @ mass / mass.sum(axis=0)))
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from contactrec.compiled import Bools, Indices, Int32s, inline
 from contactrec.graph.adjacency import Adjacency
-from contactrec.metrics.declaring import Reads, metric
+from contactrec.metrics.declaring import METRICS, Reads, metric
 from contactrec.metrics.gini import gini_complement
 
 _metric = partial(metric, reads=Reads.RECOMMENDATIONS)
@@ -46,7 +46,8 @@ class Recommendations:
 
     def metrics(self) -> dict[str, float]:
         """Before any acceptance, aew and ltn are 0; before any recommendation, pgc is 1."""
-        return {function.__name__: function(self) for function in (aew, ltn, pgc, precision)}
+        names = ("aew", "ltn", "pgc", "precision", "exposure-share")
+        return {name: METRICS[name].value(self) for name in names}
 
 
 @_metric("aew", "How few neighbours a new edge's ends shared. Higher is more bridging.")
