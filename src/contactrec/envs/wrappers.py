@@ -1,14 +1,44 @@
 """Wrappers that change what the agent observes."""
 
-from typing import Any, cast
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.spaces import Box, Discrete, Graph, GraphInstance
+from gymnasium.spaces import Box, Dict, Discrete, Graph, GraphInstance, MultiBinary
 
 from contactrec.envs.env import ContactRecEnv, Observation
 
 NODE_FEATURES = ("in-degree", "out-degree", "is-user", "is-allowed", "same-community", "action")
+
+
+class ActionMaskObservation(
+    gym.ObservationWrapper[dict[str, Any], Any, Observation], gym.utils.RecordConstructorArgs
+):
+    """Put the action mask into the observation, where most RL libraries look for it.
+
+    The observation becomes a dict with PettingZoo's keys. "observation" is that of the wrapped
+    env, and "action_mask" is `action_masks()` as int8, with a 1 for each allowed action.
+
+    Examples:
+        >>> env = ActionMaskObservation(gym.make("ContactRec-Retention-v0"))
+        >>> seen, info = env.reset(seed=0)
+        >>> seen["observation"].shape, seen["action_mask"].shape
+        ((17, 8), (17,))
+        >>> action = env.action_space.sample(seen["action_mask"])
+    """
+
+    def __init__(self, env: gym.Env[Observation, Any]) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        self._env = _core_of(env)
+        super().__init__(env)
+        mask = MultiBinary(len(self._env.action_masks()))
+        self.observation_space = Dict(observation=env.observation_space, action_mask=mask)
+
+    def observation(self, observation: Observation) -> dict[str, Any]:
+        return {"observation": observation, "action_mask": self._env.action_masks().view(np.int8)}
+
+    def action_masks(self) -> Any:
+        return self._env.action_masks()
 
 
 class GraphObservation(
@@ -21,6 +51,8 @@ class GraphObservation(
     can recommend, and "action" is that action, or -1. An undirected edge appears in both
     directions. Each edge's feature is 1 if it was added in this episode.
 
+    Every step copies the whole graph, so `LocalGraphObservation` suits a large network better.
+
     Examples:
         >>> env = GraphObservation(gym.make("ContactRec-v0", split="test"))
         >>> graph, info = env.reset(seed=0)
@@ -30,8 +62,8 @@ class GraphObservation(
 
     def __init__(self, env: gym.Env[Observation, Any]) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
+        self._env = _core_of(env)
         super().__init__(env)
-        self._env = cast(ContactRecEnv, env.unwrapped)
         nodes = Box(-1, np.finfo(np.float32).max, (len(NODE_FEATURES),), np.float32)
         self.observation_space = Graph(nodes, Discrete(2))
         self._listed_at: tuple[int, bytes] | None = None
@@ -75,3 +107,12 @@ class GraphObservation(
         if not graph.directed:
             links, is_new = np.concatenate([links, links[:, ::-1]]), np.tile(is_new, 2)
         self._links, self._is_new = links.astype(np.int32), is_new
+
+
+def _core_of(env: Any) -> ContactRecEnv:
+    if not isinstance(core := getattr(env, "unwrapped", env), ContactRecEnv):
+        raise TypeError(
+            f"this wrapper needs a single contactrec env, not {type(core).__name__}; for a vector "
+            'env, use gym.make_vec(..., vectorization_mode="sync", wrappers=[the wrapper])'
+        )
+    return core
