@@ -10,19 +10,29 @@ from contactrec.dynamics.timeline import Timeline
 from contactrec.dynamics.unfollow import Unfollow
 from contactrec.dynamics.world import World
 from contactrec.envs.env import ContactRecEnv
+from contactrec.envs.local_graph import LocalGraphObservation
 from contactrec.envs.streams import UserStreams
 from contactrec.envs.tasks import PLAIN_ID, TASKS, make_env
-from contactrec.envs.wrappers import GraphObservation
+from contactrec.envs.wrappers import ActionMaskObservation, GraphObservation
 from contactrec.experiments.agents import Agent
 from contactrec.experiments.compare import Comparison, compare
 from contactrec.experiments.evaluate import Result, evaluate
 from contactrec.experiments.static import evaluate_static
 from contactrec.graph import Graph
-from contactrec.network import Network, load_network, read_network, synthetic_network
+from contactrec.network import (
+    Network,
+    dpah_network,
+    lfr_network,
+    load_network,
+    read_network,
+    rewired_network,
+    synthetic_network,
+)
 from contactrec.rewards import Step, metric_reward, register_reward
 
 __all__ = [
     "TASKS",
+    "ActionMaskObservation",
     "Agent",
     "Arrivals",
     "Comparison",
@@ -30,6 +40,7 @@ __all__ = [
     "Graph",
     "GraphObservation",
     "Homophily",
+    "LocalGraphObservation",
     "Network",
     "Opinions",
     "Patience",
@@ -40,13 +51,16 @@ __all__ = [
     "UserStreams",
     "World",
     "compare",
+    "dpah_network",
     "evaluate",
     "evaluate_static",
+    "lfr_network",
     "load_network",
     "make_env",
     "metric_reward",
     "read_network",
     "register_reward",
+    "rewired_network",
     "synthetic_network",
 ]
 

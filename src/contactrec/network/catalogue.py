@@ -37,11 +37,6 @@ NETWORKS: dict[str, Callable[[], Network]] = {
     "collegemsg": functools.cache(_collegemsg),
 }
 
-# Each takes its settings as keywords, `seed` among them.
-GENERATORS: dict[str, Callable[..., Network]] = {
-    "synthetic": synthetic_network,
-}
-
 
 def load_network(network: NetworkLike) -> Network:
     """A built-in network by name, a `Network` as it is, or anything that `read_network` takes.

@@ -41,6 +41,8 @@ class Network:
             Each removes an edge that is there, and follows the contacts of its own moment.
         future_events: Every contact of a separate future, oldest first, if it has times.
         future_removals: The removals of a separate future.
+        has_future: False for a generated network without a history. Nothing of it is held out,
+            so every split starts from all its edges.
 
     Examples:
         >>> network = Network.from_edges([("ann", "bo"), ("bo", "cy")])
@@ -60,6 +62,7 @@ class Network:
     removals: Events | None = None
     future_events: Events | None = None
     future_removals: Events | None = None
+    has_future: bool = True
 
     def __post_init__(self) -> None:
         future = self.future, self.future_events, self.future_removals
@@ -139,7 +142,25 @@ class Network:
                 digest.update(name.encode())
                 for column in vars(events).values():
                     digest.update(_as_bytes(column))
+        digest.update(b"" if self.has_future else b"no future")
         return digest.hexdigest()
+
+    def with_attributes(self, **attributes: ArrayLike) -> "Network":
+        """The same network with further user attributes, each with a value for each of `labels`.
+
+        Examples:
+            >>> network = Network.from_edges([("ann", "bo")]).with_attributes(age=[31, 45])
+            >>> network.attribute("age").tolist()
+            [31, 45]
+        """
+        arrays = {name: np.array(values) for name, values in attributes.items()}
+        for name, array in arrays.items():
+            if array.shape != self.labels.shape:
+                raise ValueError(
+                    f"the attribute {name!r} has the shape {array.shape}; "
+                    f"give one value for each of the {self.n_users:,} users in network.labels"
+                )
+        return replace(self, attributes={**self.attributes, **arrays})
 
     def only(self, events: Events) -> "Network":
         """The same users with `events` as their whole history: no removals and no future.

@@ -1,7 +1,9 @@
 """Cut a network into what an episode starts from and what it replays."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +29,7 @@ class Split:
         future: The distinct edges outside `start` that the window adds, which replay accepts.
         present: The indices of users known at the cut, even if their edges are gone.
         description: How the cut was made.
+        attributes: The network's user attributes.
     """
 
     past: Events
@@ -37,6 +40,17 @@ class Split:
     is_random: bool
     # The window's contacts and removals, as views of the network's.
     _window: tuple[Events, Events | None] | None = field(default=None, repr=False)
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict, repr=False)
+    _can_replay: bool = field(default=True, repr=False)
+
+    def check_replay(self) -> None:
+        """Refuse to replay the future of a network that has none."""
+        if not self._can_replay:
+            raise ValueError(
+                "this network was generated without a future, so under replay nobody would "
+                "accept anything; choose a user model, such as acceptance=0.5 or "
+                "acceptance='homophily' (--acceptance)"
+            )
 
     @cached_property
     def timeline(self) -> Timeline | None:
@@ -57,7 +71,7 @@ def split_network(network: Network, name: str, *, reciprocal: bool = True) -> Sp
     if name == "test" and network.future is not None:
         past, later, method = events, network.future, "as given"
         timed, later_removals = network.future_events, network.future_removals
-    elif name == "latest":
+    elif name == "latest" or not network.has_future:
         past, later, method = events, events[:0], "with nothing held out"
         timed, later_removals = None if events.time is None else later, None
     else:
@@ -98,7 +112,17 @@ def split_network(network: Network, name: str, *, reciprocal: bool = True) -> Sp
     )
     present = frozen(np.flatnonzero(known).astype(np.uint32))
     window = None if timed is None else (timed, later_removals)
-    return Split(past.freeze(), start, future, present, description, method == "at random", window)
+    return Split(
+        past.freeze(),
+        start,
+        future,
+        present,
+        description,
+        is_random=method == "at random",
+        _window=window,
+        attributes=network.attributes,
+        _can_replay=network.has_future or name == "latest",  # top-k lists need no answers
+    )
 
 
 def _moments(
