@@ -6,6 +6,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.special import logit
 from scipy.stats import chisquare
 
 import contactrec
@@ -335,3 +336,27 @@ def test_live_values_follow_the_slices(is_weighted, directed):
                 assert env.graph.values[name] == pytest.approx(expected, rel=1e-9), name
         if env.round < env.rounds:
             pass_round(env)
+
+
+def test_epistemic_users_update_their_odds_on_shared_experiments():
+    # Sceptics make no experiment, so all that each of them hears is the one believer's.
+    star = contactrec.Network.from_edges([(user, 0) for user in range(1, 6)], [])
+    start = np.array([0.99, 0.01, 0.02, 0.03, 0.04, 0.05])
+    star = star.with_attributes(**{"innate-opinion": start})
+    env = started(star, dynamics=[Opinions("epistemic", partners=2)], rounds=1, **WHOLE)
+    counts = []
+    for seed in range(400):
+        env.reset(seed=seed)
+        pass_all(env)
+        steps = (logit(env.graph.values["opinion"]) - logit(start)) / np.log(0.505 / 0.495)
+        assert steps[1:] == pytest.approx(2 * steps[0])
+        counts.append((steps[0] + 15) / 2)
+    assert counts == pytest.approx(np.round(counts), abs=1e-6)
+    assert np.mean(counts) == pytest.approx(15 * 0.505, abs=0.3)
+    assert np.var(counts) == pytest.approx(15 * 0.505 * 0.495, rel=0.2)
+
+
+def test_opinions_from_the_network_must_lie_from_0_to_1():
+    network = contactrec.Network.from_edges([(0, 1), (1, 2)], [])
+    with pytest.raises(ValueError, match="from 0 to 1; rescale"):
+        started(network.with_attributes(**{"innate-opinion": [-1, 0, 1]}), dynamics=[Opinions()])

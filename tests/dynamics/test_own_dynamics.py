@@ -112,3 +112,43 @@ def test_huge_opinions_neither_hang_nor_crash(size):
 def test_bad_arguments_are_refused(options, error, message):
     with pytest.raises(error, match=message):
         started(NETWORK, **options)
+
+
+def with_reset(reset, network=NETWORK, **options):
+    return started(network, dynamics=[type("Own", (), {"reset": staticmethod(reset)})()], **options)
+
+
+def test_one_user_goes_with_each_of_an_array():
+    def reset(world):
+        world.add_edge(7, [0, 1])
+        world.add_edge([3, 5], 7)
+        world.add_edge(6, [])
+        world.remove_edge(0, [1, 2])
+
+    edges = {*map(tuple, with_reset(reset).graph.edges().tolist())}
+    assert edges == {*TINY, (7, 0), (7, 1), (3, 7), (5, 7)} - {(0, 1), (0, 2)}
+
+
+@pytest.mark.parametrize("group", [0, 1])
+def test_a_newcomer_joins_the_group_that_is_named(group):
+    graph = with_reset(lambda world: world.join(8, group), groups=[True] * 3 + [False] * 6).graph
+    assert graph.group[8] == group
+
+
+@pytest.mark.parametrize("group", [2, -1, 0.5, "red", [0, 1]])
+def test_a_newcomer_cannot_join_an_unknown_group(group):
+    with pytest.raises(ValueError, match=r"Own\.reset: group is .* from 0 to 1"):
+        with_reset(lambda world: world.join(8, group), groups=[True] * 3 + [False] * 6)
+    with pytest.raises(ValueError, match="only if the env has groups="):
+        with_reset(lambda world: world.join(8, group))
+
+
+def test_a_dynamic_reads_the_networks_attributes():
+    def read(name):
+        return with_reset(lambda world: world.values.update(x=world.attribute(name)), network)
+
+    network = NETWORK.with_attributes(age=[*range(8), None], team=["a"] * 9, gap=[None, *range(8)])
+    assert read("age").graph.values["x"].tolist() == [*range(8), 0]
+    for name, message in [("team", "numbers"), ("gap", "user 0 lacks"), ("x", "has age, team")]:
+        with pytest.raises(ValueError, match=message):
+            read(name)

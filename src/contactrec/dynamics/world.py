@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from contactrec._utils.arguments import check_count, check_indices
-from contactrec.compiled import Indices, Int32s, frozen
+from contactrec.compiled import Floats, Indices, Int32s, frozen
 from contactrec.dynamics.base import BuiltIn
 from contactrec.graph import Graph
 from contactrec.graph.values import BadCall, Values
@@ -31,6 +31,7 @@ class World:
         newcomers: The indices that were reserved for the dynamic by its `n_newcomers(rounds)`.
         split: The env's split, future and all.
         state: The `State`, for kernels.
+        seed: The episode's seed for the built-in dynamics' kernels.
 
     Examples:
         >>> import contactrec
@@ -47,6 +48,7 @@ class World:
 
     rng: np.random.Generator
     newcomers: Int32s
+    seed: int
 
     def __init__(
         self, state: State, graph: Graph, values: Values, split: Split, dynamics: Sequence[Any]
@@ -54,6 +56,7 @@ class World:
         self.state, self.graph, self.values, self.split = state, graph, values, split
         self._dynamics = dynamics
         self._reserved = _reserved_indices(dynamics, state.turn.rounds, graph.n_users)
+        self._last_group = int(state.tracked.groups.group.max(initial=0))
         self._joined: list[Indices] = []
         self._is_open = False  # a change at any other time would pull the graph from under a step
 
@@ -71,6 +74,19 @@ class World:
         """For each user, whether they are present and have not left."""
         return frozen(self.state.turn.is_active.view())
 
+    def attribute(self, name: str) -> Floats:
+        """A copy of a user attribute of the network, as numbers; 0 for absent users who lack it."""
+        if name not in self.split.attributes:
+            known = ", ".join(self.split.attributes) or "none"
+            raise BadCall(f"the network has no user attribute {name!r}; it has {known}")
+        try:
+            numbers = self.split.attributes[name].astype(float)
+        except (TypeError, ValueError) as error:
+            raise BadCall(f"the user attribute {name!r} must hold numbers: {error}") from None
+        for user in self.split.present[np.isnan(numbers[self.split.present])][:1]:
+            raise BadCall(f"user {self.graph.labels.item(user)!r} lacks the attribute {name!r}")
+        return np.where(np.isnan(numbers), 0.0, numbers)
+
     def add_edge(self, user: Any, contact: Any) -> None:
         """Make `user` follow `contact`. It earns no reward for acceptance."""
         self._change(user, contact, is_removal=False)
@@ -79,12 +95,15 @@ class World:
         """Make `user` stop following `contact`. The pair then counts as tried."""
         self._change(user, contact, is_removal=True)
 
-    def join(self, user: Any) -> None:
-        """Make an absent user present.
+    def join(self, user: Any, group: Any = None) -> None:
+        """Make an absent user present, and if `group` is given a member of that `graph.group`.
 
         They get turns from the next round, and the community of their first contact.
         """
-        users = np.unique(self._checked(user, present=False)).view(np.uint32)
+        users = self._checked(user, present=False)
+        if group is not None:
+            self.state.tracked.groups.on_joining[users] = self._checked_groups(group, len(users))
+        users = np.unique(users).view(np.uint32)
         if len(users):
             add_users(self.state, users)
             self._joined.append(users)
@@ -106,13 +125,13 @@ class World:
             raise BadCall("that would delete every user; keep at least one")
         self.leave(users)
         for one in users.tolist():
-            for others, is_own in ((self.graph.successors, True), (self.graph.predecessors, False)):
-                ends = np.broadcast_arrays(one, others(one))
-                self.remove_edge(*(ends if is_own else ends[::-1]))
+            self.remove_edge(one, self.graph.successors(one))
+            self.remove_edge(self.graph.predecessors(one), one)
         remove_users(self.state, users.view(np.uint32))
 
     def begin_episode(self, seed: int) -> None:
         """For the episode: seed every dynamic's stream, and call its `reset`."""
+        self.seed = seed
         self._rngs = np.random.default_rng(seed).spawn(len(self._dynamics))
         self._joined.clear()
         self.values.clear()
@@ -154,8 +173,9 @@ class World:
         """Give turns to those who have joined, and count opinions afresh."""
         turn = self.state.turn
         if self._joined:
-            new = np.setdiff1d(np.concatenate(self._joined), turn.order)
-            turn.order = np.append(turn.order, new)
+            is_new = np.zeros(self.graph.n_users, bool)
+            is_new[np.concatenate(self._joined)], is_new[turn.order] = True, False
+            turn.order = np.append(turn.order, np.flatnonzero(is_new).astype(np.uint32))
             self._joined.clear()
         self._count_opinions()
 
@@ -177,8 +197,24 @@ class World:
             raise BadCall(f"user {wrong} {problem}")
         return users
 
+    def _checked_groups(self, group: Any, n_users: int) -> Int32s:
+        if self.graph.group is None:
+            raise BadCall("a user can join a group only if the env has groups=")
+        groups, last = np.asarray(group), self._last_group
+        is_known = groups.dtype.kind in "biu" and ((groups >= 0) & (groups <= last)).all()
+        if groups.shape not in ((), (n_users,)) or (groups.size and not is_known):
+            raise BadCall(
+                f"group is {group!r}; give a number from 0 to {last}, or one for each user"
+            )
+        return groups
+
     def _change(self, user: Any, contact: Any, is_removal: bool) -> None:
-        users, contacts = (self._checked(end, present=True) for end in (user, contact))
+        users, contacts = self._checked(user, present=True), self._checked(contact, present=True)
+        if np.isscalar(user) or np.isscalar(contact):  # one user goes with each of the others
+            n_edges = len(users) * len(contacts)
+            users, contacts = (
+                ends.repeat(n_edges // (len(ends) or 1)) for ends in (users, contacts)
+            )
         if len(users) != len(contacts):
             raise BadCall(f"got {len(users)} users and {len(contacts)} contacts; give as many")
         if change_edges(self.state, users, contacts, np.full(len(users), is_removal)) < len(users):

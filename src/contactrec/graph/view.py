@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Floats, Int32s, frozen
+from contactrec.compiled import Bools, Floats, Int32s, frozen
 from contactrec.graph.adjacency import IN, OUT, UND, Adjacency, neighbours
+from contactrec.graph.nearby import at_distance_two
 from contactrec.graph.values import ReadOnlyValues
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Graph:
         labels: The user's own id for each index.
         values: The named arrays, with a number for each user, that the env's dynamics have set.
         adjacency: The same graph for numba kernels.
+        minority: The number of the group that is the minority.
 
     Examples:
         >>> import contactrec
@@ -40,9 +42,10 @@ class Graph:
         community: Int32s,
         group: Int32s | None,
         values: Mapping[str, Floats],
+        minority: int = 0,
     ) -> None:
         self.adjacency, self.labels, self.values = adjacency, labels, ReadOnlyValues(values)
-        self._community, self._group = community, group
+        self._community, self._group, self.minority = community, group, minority
 
     @property
     def community(self) -> Int32s:
@@ -53,6 +56,11 @@ class Graph:
     def group(self) -> Int32s | None:
         """Likewise each user's group, or None if the env has no `groups`."""
         return None if self._group is None else _read_only(self._group)
+
+    @property
+    def is_minority(self) -> Bools:
+        """Whether each user is in the minority. Without `groups`, nobody is."""
+        return np.zeros(self.n_users, bool) if self._group is None else self._group == self.minority
 
     @property
     def directed(self) -> bool:
@@ -92,6 +100,17 @@ class Graph:
         """und(u): both of the above."""
         return self._neighbours(user, UND)
 
+    def at_distance_two(self, user: int) -> Int32s:
+        """Whom the contacts of `user` follow, but `user` does not: their friends of friends.
+
+        Examples:
+            >>> import contactrec, networkx as nx
+            >>> graph = contactrec.ContactRecEnv(nx.cycle_graph(6), split="latest").graph
+            >>> graph.at_distance_two(0).tolist()
+            [2, 4]
+        """
+        return at_distance_two(self.adjacency, self._checked(user))
+
     def has_edge(self, user: int, contact: int) -> bool:
         return contact in self.successors(user)
 
@@ -128,9 +147,12 @@ class Graph:
         return csr_array(entries, shape=(self.n_users, self.n_users))
 
     def _neighbours(self, user: int, side: int) -> Int32s:
-        if not 0 <= user < self.n_users:
+        return np.sort(neighbours(self.adjacency, self._checked(user), side)).view(np.int32)
+
+    def _checked(self, user: int) -> int:
+        if not 0 <= user < len(self.labels):
             raise IndexError(f"user index {user} is outside range({self.n_users})")
-        return np.sort(neighbours(self.adjacency, int(user), side)).view(np.int32)
+        return int(user)
 
     def __repr__(self) -> str:
         return f"Graph({len(self.present):,} users, {self.n_edges:,} edges)"
