@@ -16,6 +16,7 @@ from contactrec_agents.base.rows import RowAgent
 from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.classic.baselines import Popularity, RandomAgent
 from contactrec_agents.classic.greedy import Greedy
+from contactrec_agents.classic.katz import Katz
 from contactrec_agents.classic.neighbourhood import (
     BM25,
     AdamicAdar,
@@ -27,6 +28,9 @@ from contactrec_agents.classic.neighbourhood import (
 from contactrec_agents.classic.pagerank import PersonalisedPageRank
 from contactrec_agents.classic.passing import NoRecommender
 from contactrec_agents.classic.raises_first import RaisesFirst
+from contactrec_agents.classic.salsa import Money, PersonalisedSALSA
+from contactrec_agents.collaborative.factorisation import ImplicitMF
+from contactrec_agents.collaborative.neighbours import ItemKNN, UserKNN
 from contactrec_agents.embeddings import EmbeddingAgent
 from contactrec_agents.oracles.future import Oracle
 from contactrec_agents.oracles.myopic import MyopicOracle
@@ -58,6 +62,12 @@ AGENTS: dict[str, Callable[..., Agent]] = {
     "bm25": BM25,
     "follows-back-first": FollowsBackFirst,
     "pagerank": PersonalisedPageRank,
+    "salsa": PersonalisedSALSA,
+    "money": Money,
+    "katz": Katz,
+    "imf": ImplicitMF,
+    "user-knn": UserKNN,
+    "item-knn": ItemKNN,
     "ucb1": UCB1,
     "knn-bandit": KNNBandit,
     "linucb": LinUCB,

@@ -18,6 +18,8 @@ from contactrec.graph.adjacency import (
     latest_edge,
     neighbours,
 )
+from contactrec.graph.affinity import Weighted, add_row, row
+from contactrec.graph.factors import Factors, factor_score, factorise
 from contactrec.graph.scores import (
     ADAMIC_ADAR,
     BM25,
@@ -53,6 +55,7 @@ __all__ = [
     "UND",
     "Adjacency",
     "Bound",
+    "Factors",
     "Random",
     "Ranking",
     "State",
@@ -60,7 +63,9 @@ __all__ = [
     "Tally",
     "Turn",
     "TwoHop",
+    "Weighted",
     "add",
+    "add_row",
     "below",
     "beta",
     "clear",
@@ -70,6 +75,8 @@ __all__ = [
     "end_of_tie",
     "explore",
     "explore_pair",
+    "factor_score",
+    "factorise",
     "followers_of",
     "inline",
     "keep_best",
@@ -82,6 +89,7 @@ __all__ = [
     "random_among",
     "reached_contacts",
     "rerank",
+    "row",
     "score",
     "source",
     "tallied",

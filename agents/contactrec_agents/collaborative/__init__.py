@@ -1,0 +1,1 @@
+"""Collaborative filtering: recommenders that treat those whom users follow as items."""
