@@ -17,7 +17,7 @@ _metric = partial(metric, needs_groups=True)
 @_metric("gini-minority", "How unevenly followers are spread in the minority. Lower is more equal.")
 def gini_minority(graph: Graph) -> float:
     """The Gini index of the minority's in-degrees (Fabbri et al., 2022)."""
-    return gini_index(graph.in_degree[_minority(graph)])
+    return gini_index(graph.in_degree[graph.is_minority])
 
 
 @_metric("gini-majority", "How unevenly followers are spread in the majority. Lower is more equal.")
@@ -35,10 +35,8 @@ def visibility(graph: Graph) -> float:
     """
     starts = np.zeros((graph.n_users, 1))
     starts[graph.present] = 1
-    scores, is_minority = (
-        walk_mass(graph, starts)[graph.present, 0],
-        _minority(graph)[graph.present],
-    )
+    scores = walk_mass(graph, starts)[graph.present, 0]
+    is_minority = graph.is_minority[graph.present]
     n_places = math.ceil(len(scores) / 10)
     last = np.partition(scores, -n_places)[-n_places]
     is_tied = np.isclose(scores, last, rtol=1e-7, atol=0)
@@ -65,7 +63,7 @@ def group_homophily(graph: Graph) -> float:
 @_metric("homophily-minority", "How far the minority follows its own. 0 is blind to groups.")
 def homophily_minority(graph: Graph) -> float:
     """The share of its out-edges that stay inside, minus its share of users (Fabbri's h)."""
-    return _excess_inside(graph, _minority(graph))
+    return _excess_inside(graph, graph.is_minority)
 
 
 @_metric("homophily-majority", "How far the majority follows its own. 0 is blind to groups.")
@@ -80,11 +78,7 @@ def _excess_inside(graph: Graph, is_member: Bools) -> float:
     return float(n_inside / n_edges - is_member[graph.present].mean()) if n_edges else 0.0
 
 
-def _minority(graph: Graph) -> Bools:
-    return graph.group == graph.minority
-
-
 def _majority(graph: Graph) -> Bools:
     is_member = np.zeros(graph.n_users, bool)
     is_member[graph.present] = True
-    return is_member & ~_minority(graph)
+    return is_member & ~graph.is_minority

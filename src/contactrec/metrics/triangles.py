@@ -54,7 +54,7 @@ def _count_triangles(
         for row in own:
             marks[higher[row]] = arcs[row]
         for row in own:
-            middle, found = higher[row], 0
+            middle, found = higher[row], np.int64(0)
             for onward in range(starts[middle], starts[middle + 1]):
                 ways = np.int64(arcs[row] * arcs[onward] * marks[higher[onward]])
                 triangles[higher[onward]] += ways
