@@ -1,13 +1,10 @@
-"""One HTML file with everything in it."""
+"""The report on the thesis's findings."""
 
-import base64
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import jinja2
-
 from contactrec.experiments.compare import Comparison
-from contactrec.experiments.store import atomically
+from contactrec.experiments.report.page import embedded, write_page
 from contactrec.experiments.thesis.findings import Finding
 
 
@@ -18,15 +15,12 @@ def write_report(
     comparison: Comparison,
     figures: Mapping[str, Path],
 ) -> None:
-    template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    page = jinja2.Template(template, autoescape=True).render(
+    write_page(
+        "thesis/report.html",
+        path,
         facts=facts,
         findings=findings,
         n_seeds=comparison.history["seed"].nunique(),
         table=comparison.formatted(),
-        figures={
-            name: base64.b64encode(file.read_bytes()).decode() for name, file in figures.items()
-        },
+        figures={name: embedded(file.read_bytes(), "png") for name, file in figures.items()},
     )
-    with atomically(path) as draft:
-        draft.write_text(page, encoding="utf-8")

@@ -1,0 +1,47 @@
+"""A metric's effects as rows of a table, each with its interval drawn on a common scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from contactrec.experiments.shown import cell_names
+
+_MOST_ROWS, _MOST_ROWS_OF_A_GRID = 40, 8
+
+
+@dataclass(frozen=True)
+class Forest:
+    """`zero` and the rows' "at-effect", "at-low" and "at-high" are percentages of the scale."""
+
+    metric: str
+    rows: list[dict[Any, Any]]
+    n_effects: int
+    zero: float
+
+
+def by_metric(effects: pd.DataFrame, names: Sequence[str], grid: Sequence[str]) -> list[Forest]:
+    """Where there are too many effects to read, the largest stand for them."""
+    effects = effects.assign(cell=cell_names(effects, grid))
+    found = dict(iter(effects.groupby("metric")))
+    most = _MOST_ROWS_OF_A_GRID if grid else _MOST_ROWS
+    return [_forest(name, found[name], most) for name in names if name in found]
+
+
+def _forest(metric: str, effects: pd.DataFrame, most: int) -> Forest:
+    rows = (
+        effects.loc[effects["effect"].abs().nlargest(most).index]
+        if len(effects) > most
+        else effects
+    )
+    values = rows[["effect", "low", "high"]].replace([np.inf, -np.inf], np.nan)
+    left, right = min(values.min().min(), 0), max(values.max().max(), 0)
+    if left == right:
+        left, right = -1, 1
+    scale = 92 / (right - left)  # the margins leave room for a dot at either end
+    places = (4 + (values - left) * scale).add_prefix("at-").round(1)
+    return Forest(
+        metric, rows.join(places).to_dict("records"), len(effects), round(4 - left * scale, 1)
+    )

@@ -1,0 +1,73 @@
+"""The report of any study."""
+
+from os import PathLike
+from pathlib import Path
+
+from contactrec.experiments import printing
+from contactrec.experiments.shown import CONTROL, Results, finals_of, measured, worth_showing
+from contactrec.metrics import METRICS
+
+_MOST_ROWS, _MOST_METRICS = 100, 30
+_LEVEL = 0.05  # an adjusted p below it marks an effect as clear
+
+
+def write_report(comparison: Results, path: str | PathLike[str], versus: str | None = None) -> None:
+    """Write a study's settings, effects, curves, heat maps and networks as one HTML file.
+
+    Args:
+        comparison: What `compare` or `Comparison.load` returned.
+        path: The file, which is replaced if it exists.
+        versus: The agent that effects are measured against. By default it is the control `none`,
+            and a study without that has no effects.
+
+    Examples:
+        >>> from tempfile import TemporaryDirectory
+        >>> from contactrec import compare
+        >>> comparison = compare(["none", "mcn"], seeds=2, rounds=1, metrics=["gini"], workers=1)
+        >>> with TemporaryDirectory() as folder:
+        ...     write_report(comparison, path := Path(folder, "report.html"))
+        ...     "Gini index of in-degree" in path.read_text(encoding="utf-8")
+        True
+    """
+    # These load matplotlib and Jinja, which `import contactrec` should not wait for.
+    from contactrec.experiments import plots
+    from contactrec.experiments.report import curves, forests, heat_maps, networks, settings
+    from contactrec.experiments.report.page import write_page
+
+    grid, colours = list(comparison.grid), plots.colours_of(comparison.history["agent"])
+    recorded = worth_showing(comparison.history, grid)
+    names = recorded[:_MOST_METRICS]
+    history = measured(comparison.history, names)
+    finals = finals_of(history, grid)
+    if versus is None and CONTROL in colours and len(colours) > 1:
+        versus = CONTROL
+    effects = marked = None
+    if versus is not None:
+        effects = comparison.effects(versus)
+        comparable = finals.loc[finals["agent"] == versus, names].dropna(axis=1, how="all")
+        effects = effects[effects["metric"].isin([*comparable]) & effects["effect"].notna()]
+        marked = effects.assign(is_clear=effects["p-adjusted"] < _LEVEL)
+    write_page(
+        "report/study.html",
+        Path(path),
+        colours=colours,
+        control=CONTROL,
+        most_lines=plots.MOST_LINES,
+        most_rows=_MOST_ROWS,
+        left_out=recorded[_MOST_METRICS:],
+        grid=grid,
+        n_cells=len(finals.drop_duplicates(grid)) if grid else 1,
+        n_seeds=history["seed"].nunique(),
+        n_rounds=history["round"].max(),
+        versus=versus,
+        effects=effects,
+        forests=[] if marked is None else forests.by_metric(marked, names, grid),
+        heat_maps=heat_maps.by_metric(finals, marked, names, grid) if grid else [],
+        curves=curves.by_metric(history, names, grid, colours, comparison.settings),
+        networks=networks.drawings(comparison.pictures),
+        table=comparison.formatted(),
+        meanings={name: one.meaning for name, one in METRICS.items()} | printing._MEANINGS,
+        totals=printing.TOTALS,
+        level=_LEVEL,
+        facts=settings.facts(comparison.settings, finals),
+    )
