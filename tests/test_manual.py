@@ -3,16 +3,16 @@
 import re
 import runpy
 import sys
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
+from matplotlib import pyplot
 
 from contactrec.metrics import METRICS
 from contactrec.observations import COLUMNS, SOURCES
 from contactrec_agents import AGENTS
+from manual import PAGES, ROOT, TUTORIALS, code_of, picture_of, run, text_of
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PRINTS = {
     "custom_agent": "LocalHero",
     "custom_reward": "a mix: ",
@@ -28,9 +28,8 @@ PRINTS = {
 }
 
 
-def code_of(page):
-    """Blocks marked "py" rather than "python" need more than the tests install."""
-    return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+def name_of(page):
+    return page.relative_to(ROOT).with_suffix("").as_posix().removeprefix("docs/")
 
 
 @pytest.fixture(autouse=True)
@@ -47,20 +46,34 @@ def test_examples_run(path, monkeypatch, capsys):
     assert PRINTS[path.stem] in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", [*filter(code_of, PAGES)], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if code_of(page) and page not in TUTORIALS], ids=name_of
+)
 def test_the_code_on_a_page_runs(page, capsys):
-    exec("\n".join(code_of(page)), {"__name__": "__main__"})
+    run(page)
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", TUTORIALS, ids=name_of)
+def test_a_tutorial_draws_the_picture_that_it_shows(page, monkeypatch):
+    from contactrec_agents.deep.task_recipes import TASK_RECIPES
+
+    for task, recipe in TASK_RECIPES.items():
+        monkeypatch.setitem(TASK_RECIPES, task, replace(recipe, steps=1))  # one rollout
+    run(page)
+    drawn, shown = pyplot.imread(picture_of(page).name), pyplot.imread(picture_of(page))
+    pyplot.close("all")
+    assert drawn.shape == shown.shape
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!http)([^)#]+)", text_of(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 def test_the_manual_names_everything():
-    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    manual = "".join(map(text_of, PAGES))
     assert [
         name for name in (*COLUMNS, *SOURCES, *METRICS, *AGENTS) if f"`{name}`" not in manual
     ] == []
