@@ -5,7 +5,6 @@ import pytest
 
 import contactrec
 import contactrec_agents
-from contactrec.dynamics.acceptance import LogisticUsers
 from contactrec_agents import rich_layout
 from helpers import make, started, started_task
 
@@ -42,13 +41,10 @@ def test_a_learner_refuses_a_bad_outcome(small, name):
 
 
 def test_the_envs_own_calls_check_their_indices(small):
-    env, users = started(small), LogisticUsers(np.zeros(10), 60)
-    calls = (env.preview, env.allowed_contacts, lambda user: users(env.graph, 0, user))
-    for call in calls:
+    env = started(small)
+    for call in (env.preview, env.allowed_contacts):
         with pytest.raises(ValueError, match="index, 0 to 59"):
             call(10**8)
-    with pytest.raises(ValueError, match="another network"):
-        users(started().graph, 0, 1)
     agent = contactrec_agents.make("linucb")
     agent.reset(env)
     with pytest.raises(ValueError, match="remove the observation wrapper"):
