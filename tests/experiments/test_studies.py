@@ -10,9 +10,8 @@ import pandas as pd
 import pytest
 
 import contactrec
-import contactrec.experiments.evaluate as evaluation
 import contactrec_agents
-from contactrec.experiments import thesis
+from contactrec.experiments import recording, thesis
 from contactrec.experiments.agents import files_named
 from contactrec.experiments.thesis.design import BANDITS, NEIGHBOURHOOD
 from contactrec.experiments.thesis.findings import judge
@@ -37,7 +36,7 @@ def test_history_has_a_row_per_checkpoint(small):
 
 
 def test_a_large_graph_leaves_distances_out_and_says_so(small, monkeypatch, caplog):
-    monkeypatch.setattr(evaluation, "_MOST_DISTANCE_WORK", 0)
+    monkeypatch.setattr(recording, "_MOST_DISTANCE_WORK", 0)
     agent = contactrec_agents.make("random")
     assert "rd" not in contactrec.evaluate(agent, make(small)).history
     assert "RD and RAE" in caplog.text
@@ -158,7 +157,7 @@ def test_results_of_format_1_open_and_later_formats_are_refused(tmp_path):
     assert contactrec.Comparison.load(folder).table[["agent", "seeds"]].to_numpy().tolist() == [
         ["mcn", 2]
     ]
-    (folder / "settings.json").write_text(json.dumps({"format": 2}))
+    (folder / "settings.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(ValueError, match="upgrade contactrec"):
         contactrec.Comparison.load(folder)
 

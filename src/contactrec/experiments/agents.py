@@ -1,8 +1,7 @@
 """The agent protocol, and agents by name."""
 
-import ast
+import copy
 import functools
-import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,6 +10,7 @@ import gymnasium as gym
 import numpy as np
 
 from contactrec._utils.arguments import check_names
+from contactrec._utils.user_code import Loader, call_with, parse_options, parse_reference
 from contactrec.compiled import Floats
 
 CLASSIC_AGENTS = (
@@ -47,19 +47,33 @@ class Agent(Protocol):
 
 
 def parse_name(name: str) -> tuple[str, dict[str, Any]]:
-    """An agent's name and its options. Any other name that ends in ".zip" is a model's path."""
+    """An agent's kind and its options.
+
+    A name that is not built in is a model's path if it ends in ".zip", and may else refer to code.
+    """
     kind, _, written = name.partition(":")
-    if kind not in known_agents() and name.endswith(".zip"):
-        return "model", {"path": name}
+    if kind not in known_agents():
+        code = parse_reference(name)
+        if code and not code.name.endswith(".zip"):  # as C:model.zip does
+            return f"{code.source}:{code.name}", code.options
+        if name.endswith(".zip"):
+            return "model", {"path": name}
+        if name.endswith(".py"):
+            raise ValueError(f"say which agent to take from {name}, as in {name}:MyAgent")
     check_names("agent", [kind], known_agents())
-    pairs = (option.partition("=") for option in filter(None, written.split(",")))
-    return kind, {key.strip().replace("-", "_"): _literal(text.strip()) for key, _, text in pairs}
+    return kind, parse_options(written)
 
 
-def files_named(agent: object) -> list[str]:
-    """The files that an agent's name refers to, such as a model and its statistics."""
-    values = parse_name(agent)[1].values() if isinstance(agent, str) else ()
-    return [value for value in values if isinstance(value, str) and Path(value).is_file()]
+def agent_kind(name: str) -> str:
+    return parse_name(name)[0]
+
+
+def files_named(agent: object, changes: Mapping[str, Any] | None = None) -> list[str]:
+    """The files that an agent's options refer to, such as a model, or a provider's code."""
+    options = parse_name(agent)[1] if isinstance(agent, str) else {}
+    texts = (value for value in {**options, **(changes or {})}.values() if isinstance(value, str))
+    paths = (code.source if (code := parse_reference(text)) else text for text in texts)
+    return [path for path in paths if Path(path).is_file()]
 
 
 def checked_scores(agent: object, scores: Any, n_contacts: int) -> Floats:
@@ -83,23 +97,28 @@ def checked_scores(agent: object, scores: Any, n_contacts: int) -> Floats:
 def make_agent(name: str, **options: Any) -> Any:
     """An agent by name. The name may carry options, as in "thompson:a0=1,b0=100".
 
-    A name that ends in ".zip" is the path of a saved Stable-Baselines3 model.
+    A name that ends in ".zip" is the path of a saved Stable-Baselines3 model. "file.py:name" and
+    "module:name" are your own agent, its class, or a function that makes it.
 
     Examples:
         >>> agent = make_agent("thompson:b0=100", a0=2)
         >>> type(agent).__name__, agent.a0, agent.b0
         ('Thompson', 2.0, 100.0)
     """
-    name, written = parse_name(name)
-    options = written | options
-    factory = known_agents()[name]
-    signature = inspect.signature(factory)
-    try:
-        signature.bind(**options)
-    except TypeError as error:
-        known = ", ".join(signature.parameters) or "no options"
-        raise ValueError(f"agent {name!r}: {error}; it takes {known}") from error
-    return factory(**options)
+    return load_agent(name, options, Loader())
+
+
+def load_agent(name: str, options: Mapping[str, Any], loader: Loader) -> Any:
+    kind, written = parse_name(name)
+    if kind in known_agents():
+        return call_with(known_agents()[kind], {**written, **options}, f"agent {kind!r}")
+    agent = loader.instance(name, **options)
+    if missing := [one for one in ("reset", "act", "update") if not hasattr(agent, one)]:
+        raise ValueError(f"{name} is no agent, as it lacks the methods {', '.join(missing)}")
+    is_shared = any(
+        agent is one for module in loader.modules.values() for one in vars(module).values()
+    )
+    return copy.deepcopy(agent) if is_shared else agent
 
 
 @functools.cache
@@ -109,10 +128,3 @@ def known_agents() -> Mapping[str, Callable[..., Agent]]:
 
     tables = (entry.load() for entry in entry_points(group="contactrec.agents"))
     return {name: factory for table in tables for name, factory in table.items()}
-
-
-def _literal(text: str) -> Any:
-    try:
-        return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text

@@ -1,23 +1,21 @@
-"""A study's folder: its settings and a file for each finished run."""
+"""A study's folder: its settings, and the files of each finished run."""
 
 import csv
 import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from contactrec.compiled.kernels import is_ours
-from contactrec.dynamics.base import BuiltIn
+from contactrec.experiments.settings import FORMATS, described, refusal
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
-OWN_SETTINGS = "own-settings"  # the column that names what an agent had unlike the others
 _OUTPUTS = ("*.csv", "*.png", "*.html", "runs/*.json")
+_MORE_OUTPUTS = ("summary.*", "effects.*", "pictures/*.json", "runs/*.csv")  # of a study
+_FORMULA = r"'*[=+\-@\t\r]"  # text that already looks escaped is escaped too, so it can be undone
 
 
 class Store:
@@ -25,44 +23,46 @@ class Store:
 
     def __init__(self, folder: Path, settings: dict[str, Any], kind: str = "study") -> None:
         self.folder = folder
-        opaque: list[object] = []  # Python objects, whose sameness cannot be checked
-        text = json.dumps(_plain({"format": FORMAT_VERSION, **settings}, opaque), indent=1)
-        path = folder / "settings.json"
-        if path.exists():
-            old, new = read_settings(folder), json.loads(text)
-            changed = [name for name in old | new if old.get(name) != new.get(name)]
-            if opaque:
-                raise _occupied(folder, f"results, and a {kind} with Python objects cannot resume")
-            if changed == ["layouts"]:
-                agents = ", ".join((old.get("layouts") or {}) | (new["layouts"] or {}))
-                raise _occupied(
-                    folder,
-                    f"runs of {agents} on another shortlist or other columns than this version "
-                    "gives them, so it can be loaded but not resumed",
-                )
-            if changed:
-                names = ", ".join(changed).replace("runs", "agents, rewards or seeds")
-                raise _occupied(folder, f"a {kind} with other settings ({names})")
-        elif any(any(folder.glob(pattern)) for pattern in _OUTPUTS):
+        path, (new, is_opaque) = folder / "settings.json", described(settings, kind)
+        patterns = _OUTPUTS + _MORE_OUTPUTS * (kind == "study")
+        has_files = any(any(folder.glob(pattern)) for pattern in patterns)
+        old = read_settings(folder) if path.exists() else None
+        # A study that failed before any run finished must not bar the corrected one.
+        if old is not None and (has_files or kind != "study" or "runs" not in old):
+            if contents := refusal(old, new, is_opaque, kind):
+                raise _occupied(folder, contents)
+        elif has_files:
             raise _occupied(folder, f"files that a {kind} would overwrite")
         else:
-            with atomically(path) as draft:
-                draft.write_text(text, encoding="utf-8")
+            _write_json(new, path, indent=1)
 
     def load(self) -> "dict[int, pd.DataFrame]":
         return read_runs(self.folder)
 
-    def save(self, number: int, history: "pd.DataFrame") -> None:
-        with atomically(self.folder / "runs" / f"{number}.json") as draft:
-            draft.write_text(json.dumps(history.to_dict("list")), encoding="utf-8")
+    def save(
+        self,
+        number: int,
+        history: "pd.DataFrame",
+        picture: Mapping[str, Any] | None = None,
+        tables: "Mapping[str, pd.DataFrame] | None" = None,
+    ) -> None:
+        """The history comes last, since it marks the run as finished."""
+        for name, table in (tables or {}).items():
+            flags = dict.fromkeys(table.select_dtypes(bool), int)  # `read_csv` takes no True
+            write_csv(table.astype(flags), table_path(self.folder, number, name))
+        if picture:
+            _write_json(picture, self.folder / "pictures" / f"{number}.json")
+        _write_json(history.to_dict("list"), self.folder / "runs" / f"{number}.json")
 
 
 def read_settings(folder: Path) -> dict[str, Any]:
+    if not (folder / "settings.json").exists():
+        raise FileNotFoundError(f"{folder} holds no study, as it has no settings.json")
     settings: dict[str, Any] = _read_json(folder / "settings.json")
-    if settings.get("format") != FORMAT_VERSION:
+    if settings.get("format") not in range(1, FORMATS["study"] + 1):
         raise ValueError(
             f"{folder} has results of format {settings.get('format')}, and this contactrec reads "
-            f"format {FORMAT_VERSION}; upgrade contactrec, or choose another folder"
+            f"up to format {FORMATS['study']}; upgrade contactrec, or choose another folder"
         )
     return settings
 
@@ -70,20 +70,15 @@ def read_settings(folder: Path) -> dict[str, Any]:
 def read_runs(folder: Path) -> "dict[int, pd.DataFrame]":
     import pandas as pd
 
-    paths = (path for path in folder.glob("runs/*.json") if path.stem.isdigit())
-    return {int(path.stem): pd.DataFrame(_read_json(path)) for path in paths}
+    return {number: pd.DataFrame(run) for number, run in _numbered(folder / "runs").items()}
 
 
-def join_runs(histories: "dict[int, pd.DataFrame]") -> "pd.DataFrame":
-    """One table, in the order of the runs rather than of their finishing."""
-    import pandas as pd
+def read_pictures(folder: Path) -> dict[int, Any]:
+    return _numbered(folder / "pictures")
 
-    table = pd.concat([histories[number] for number in sorted(histories)], ignore_index=True)
-    if OWN_SETTINGS in table:  # only some runs have it
-        table[OWN_SETTINGS] = (
-            table.pop(OWN_SETTINGS).fillna("").groupby(table["agent"]).transform("max")
-        )
-    return table
+
+def table_path(folder: Path, number: int, name: str) -> Path:
+    return folder / "runs" / f"{number}-{name}.csv"
 
 
 @contextmanager
@@ -100,31 +95,42 @@ def atomically(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def write_text(text: str, path: Path) -> None:
+    with atomically(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
     """Text is quoted, and gets a leading ' where a spreadsheet would take it for a formula."""
-    safe = table.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    safe = _replaced(table, f"^({_FORMULA})", r"'\1")
     with atomically(path) as draft:
         safe.to_csv(draft, index=False, quoting=csv.QUOTE_NONNUMERIC)
 
 
-def has_python_objects(value: object) -> bool:
-    opaque: list[object] = []
-    _plain(value, opaque)
-    return bool(opaque)
+def read_csv(path: Path) -> "pd.DataFrame":
+    """What `write_csv` wrote. A column is text if it is quoted, so the id "007" stays as it is."""
+    import pandas as pd
+
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.reader(file, quoting=csv.QUOTE_NONNUMERIC)
+        first = zip(next(rows), next(rows, ()), strict=False)
+        texts = {name: str for name, value in first if isinstance(value, str)}
+    table = pd.read_csv(path, dtype=texts, na_filter=False, float_precision="round_trip")
+    return _replaced(table, f"^'({_FORMULA})", r"\1")
 
 
-def _plain(value: object, opaque: list[object]) -> object:
-    """`value` in JSON's types. What has no such form is described, and added to `opaque`."""
-    if isinstance(value, Mapping):
-        return {str(_plain(key, opaque)): _plain(item, opaque) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item, opaque) for item in value]
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, BuiltIn) and is_ours(type(value)):
-        return {type(value).__name__: asdict(value)}  # type: ignore[call-overload]
-    opaque.append(value)
-    return getattr(value, "__qualname__", type(value).__qualname__)
+def _replaced(table: "pd.DataFrame", pattern: str, new: str) -> "pd.DataFrame":
+    header = table.columns.to_series().replace(pattern, new, regex=True)
+    return table.replace(pattern, new, regex=True).set_axis(header.tolist(), axis=1)
+
+
+def _numbered(folder: Path) -> dict[int, Any]:
+    paths = (path for path in folder.glob("*.json") if path.stem.isdigit())
+    return {int(path.stem): _read_json(path) for path in paths}
+
+
+def _write_json(value: object, path: Path, indent: int | None = None) -> None:
+    write_text(json.dumps(value, indent=indent), path)
 
 
 def _read_json(path: Path) -> Any:
