@@ -14,6 +14,8 @@ import numba
 from numba.core.targetconfig import ConfigStack
 from numba.extending import typeof_impl
 
+from contactrec.compiled.linking import HelperCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OUR_PACKAGES = ("contactrec", "contactrec_agents")
 _MAY_HOLD_KERNELS = re.compile(rb"compiled|Struct|\n@(?!data)")
@@ -62,8 +64,9 @@ def _type_of_function(function: Any, context: Any) -> Any:
 
 @functools.cache
 def _helper(function: Any, is_checked: bool) -> Any:
-    checks = {"boundscheck": True} if is_checked else {}
-    return _compile(function, forceinline=True, no_cpython_wrapper=True, **checks)
+    options: dict[str, Any] = {"boundscheck": True} if is_checked else {}
+    options |= {"pipeline_class": HelperCompiler} if is_ours(function) else {}
+    return _compile(function, forceinline=True, no_cpython_wrapper=True, **options)
 
 
 @functools.cache
@@ -133,7 +136,7 @@ def _bind_by_name(module: str, name: str, *arguments: Any) -> Bound:
     return Bound(getattr(importlib.import_module(module), name), *arguments)
 
 
-def _compile(function: Any, **options: bool) -> Any:
+def _compile(function: Any, **options: Any) -> Any:
     # A slip in a user's own kernel should raise, not crash. Ours are tested with the checks on.
     checks = {} if is_ours(function) else {"boundscheck": True}
     options |= checks
