@@ -62,7 +62,7 @@ class Crew:
     def run(self) -> None:
         """Do every part once, and return when all are done."""
         if time.perf_counter() < self._alone_until:
-            self._job(ALONE)
+            self.run_alone()
             return
         if self._process != os.getpid():
             self._hire()
@@ -89,6 +89,10 @@ class Crew:
         if self._credit < 0:
             rest = _REST_FACTOR * (_ALLOWANCE - self._credit)
             self._credit, self._alone_until = _ALLOWANCE, ended + min(rest, _LONGEST_REST)
+
+    def run_alone(self) -> None:
+        """Do the whole job in order, on the calling thread."""
+        self._job(ALONE)
 
     def close(self) -> None:
         """End the workers. The caller does any later job alone."""

@@ -155,6 +155,8 @@ def _is_frozen(value: object) -> bool:
 
 
 def _scalar_property(dtype: str, offset: int) -> property:
+    if dtype == "int64":
+        return property(lambda self: self._words.item(offset))
     return property(lambda self: self._words[offset:].view(dtype).item(0))
 
 

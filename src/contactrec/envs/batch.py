@@ -1,16 +1,25 @@
 """The compiled part of a vector env's step."""
 
 from contactrec.compiled import Bools, Float32Table, Floats, Ints, Struct, kernel
+from contactrec.compiled.callbacks import afresh
 from contactrec.compiled.crew import ALONE, NO_PART, Board, Crew, begin, claim, finish
 from contactrec.compiled.hooks import Hook, Hooks, call_each
 from contactrec.compiled.structs import struct_at
-from contactrec.simulation.step import ACCEPTED, FINISHED, Simulation, compiled_step
+from contactrec.simulation.step import ACCEPTED, FINISHED, PASS, Stepper, resolve, step
 
 
 class Batch(Struct):
-    """The copies' simulations by address, with an entry for each in every array."""
+    """The copies' steppers by address, with an entry for each in every array.
 
-    example: Simulation
+    Attributes:
+        answers, moves_on: Which halves of a step the next run takes.
+        was_asked: Whether the action puts a contact to the user, unlike a pass or a masked one.
+        chances: What a batched user model has returned, or else COMPILED_CHANCE.
+    """
+
+    example: Stepper
+    answers: bool = True
+    moves_on: bool = True
     addresses: Ints
     is_over: Bools
     actions: Ints
@@ -20,6 +29,8 @@ class Batch(Struct):
     users: Ints
     contacts: Ints
     accepted: Bools
+    was_asked: Bools
+    chances: Floats
 
 
 class _Stepping(Hooks, takes=[int, int]):
@@ -57,17 +68,32 @@ def _step_parts(job: _Job, board: Board, thread: int) -> int:
     return n_done
 
 
+@kernel
+def resolve_all(batch: Batch) -> None:
+    """Note whom each action would put to whom, before any is taken."""
+    for number in range(len(batch.addresses)):
+        live = struct_at(batch.example, batch.addresses[number]).simulation
+        contact, is_allowed = resolve(live, batch.actions[number])
+        batch.users[number], batch.contacts[number] = live.state.turn.user, contact
+        batch.was_asked[number] = is_allowed and not batch.is_over[number]
+
+
 def _step_copies(batch: Batch, first: int, last: int) -> float:
     for number in range(first, last):
         if batch.is_over[number]:
             batch.rewards[number], batch.outcomes[number] = 0, FINISHED
             continue
-        live = struct_at(batch.example, batch.addresses[number])
-        batch.users[number] = live.state.turn.user
-        reward, outcome, contact, _ = compiled_step(live, batch.actions[number], True)
-        batch.rewards[number], batch.outcomes[number] = reward, outcome
-        batch.contacts[number], batch.accepted[number] = contact, outcome & ACCEPTED
-        source, target = live.observer.columns.observation.reshape(-1), batch.observations[number]
-        for place in range(len(source)):
-            target[place] = source[place]
+        stepper = struct_at(batch.example, batch.addresses[number])
+        user, stepper.chance = stepper.simulation.state.turn.user, batch.chances[number]
+        action = batch.actions[number] if batch.answers else PASS
+        reward, outcome, contact, _ = step(stepper, action, batch.moves_on)
+        batch.outcomes[number] = outcome
+        if batch.answers:
+            batch.users[number], batch.rewards[number] = user, reward
+            batch.contacts[number], batch.accepted[number] = contact, outcome & ACCEPTED
+        if batch.moves_on:
+            source = afresh(stepper).simulation.observer.columns.observation.reshape(-1)
+            target = batch.observations[number]
+            for place in range(len(source)):
+                target[place] = source[place]
     return 0.0

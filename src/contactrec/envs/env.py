@@ -17,7 +17,7 @@ from contactrec._utils.arguments import (
     check_range,
 )
 from contactrec._utils.plugins import own_copy
-from contactrec.compiled import Floats, Int32s
+from contactrec.compiled import Bound, Floats, Int32s
 from contactrec.dynamics.acceptance import AcceptanceLike
 from contactrec.dynamics.acceptance.declaring import PairHooks
 from contactrec.dynamics.acceptance.replay import future_contacts
@@ -35,8 +35,9 @@ from contactrec.rewards.payoff import parse_reward
 from contactrec.simulation.foresight import foresee
 from contactrec.simulation.measure import measure
 from contactrec.simulation.settings import Settings
+from contactrec.simulation.slate import Slate, step_slate
 from contactrec.simulation.starting_state import starting_state
-from contactrec.simulation.step import ACCEPTED
+from contactrec.simulation.step import ACCEPTED, step
 from contactrec.state.state import State
 
 Observation = NDArray[np.float32]
@@ -204,6 +205,11 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         self._pass_action = (length or self.network.n_users) if can_pass else None
         self._n_actions = (length or self.network.n_users) + layout.can_pass
         self._last = (PADDING, PADDING, False, 0.0)
+        self._slate_keys = [
+            f"{name}-{place}"
+            for place in range(self._slate or 0)
+            for name in ("reward", "accepted", "contact")
+        ]
         self._worth = PairHooks()
         self.paid_between_rounds = 0.0
 
@@ -225,7 +231,8 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         self.catch_up()
         self._show(self.user, PADDING, False, 0.0)
         info = {"user": self.user, "contact": PADDING, "accepted": False}
-        info |= _slate_info([(0.0, False, PADDING)] * (self.slate or 0))
+        if self._slate:
+            info |= zip(self._slate_keys, [0.0, False, PADDING] * self._slate, strict=True)
         return self._observation.copy(), info
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -349,6 +356,9 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
             close_window()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_step"}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._bind()
@@ -372,10 +382,13 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         self._user, self._round = self.state.turn.user, self.state.turn.round
 
     def _bind(self) -> None:
-        """Set the two shortcuts that `step` uses, which a copy cannot inherit."""
+        """Set the shortcuts that `step` uses, which a copy cannot inherit."""
         observation = self._live.observer.columns.observation
         self._observation = observation if self._has_shortlist else observation[0]
-        self._step = self.episode.stepper()
+        self._step = Bound(step, (self.episode.stepper,), (0, True))
+        if self._slate:
+            self._places = Slate.of(self._slate, self._n_actions)
+            self._step = Bound(step_slate, (self.episode.stepper, self._places), (0,))
 
     def _checked(self, action: Any) -> int:
         try:
@@ -394,31 +407,33 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         return int(user)
 
     def _step_slate(self, actions: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        places, episode, user = self._places, self.episode, self._user
+        if getattr(actions, "dtype", None) != np.int64 or actions.shape != places.actions.shape:
+            actions = self._checked_slate(actions)
+        places.actions[:] = actions
+        episode.is_running, place = False, 0
+        while (done := self._step(place))[0] < len(actions):
+            if (place := done[0]) < 0:
+                episode.is_running = True
+                self._checked_slate(actions)
+            self.state.make_room()
+        _, reward, outcome, contact, self._user = done
+        episode.is_running = True
+        if outcome > ACCEPTED:
+            reward += self.finish_step(outcome)
+        accepted = outcome & ACCEPTED > 0
+        if self.render_mode:
+            self._show(user, contact, accepted, reward)
+        info = {"user": user, "contact": contact, "accepted": accepted}
+        info.update(zip(self._slate_keys, places.answers(), strict=False))
+        return self._observation.copy(), reward, not episode.is_running, False, info
+
+    def _checked_slate(self, actions: Any) -> list[int]:
         if np.shape(actions) != (self.slate,):
             raise ValueError(f"the action {actions!r} is no slate; give {self.slate} integers")
-        user, episode, answers, paid = self.user, self.episode, [], 0.0
-        for place, index in enumerate([*map(self._checked, actions)], 1):
-            episode.is_running = False
-            reward, outcome, contact, self._user = self._step(index, place == self._slate)
-            episode.is_running = True
-            if outcome > ACCEPTED:
-                paid += self.finish_step(outcome)
-            answers.append((reward, outcome & ACCEPTED > 0, contact))
-        reward = sum(answer[0] for answer in answers) + paid
-        _, accepted, contact = max(answers, key=lambda answer: answer[1])  # the first accepted
-        self._show(user, contact, accepted, reward)
-        info = {"user": user, "contact": contact, "accepted": accepted} | _slate_info(answers)
-        return self._observation.copy(), reward, not self.episode.is_running, False, info
+        return [*map(self._checked, actions)]
 
     def _show(self, user: int, contact: int, accepted: bool, reward: float) -> None:
         self._last = (user, contact, accepted, reward)
         if self.render_mode == "human":
             self.render()
-
-
-def _slate_info(answers: list[tuple[float, bool, int]]) -> dict[str, Any]:
-    return {
-        f"{name}-{place}": value
-        for place, answer in enumerate(answers)
-        for name, value in zip(("reward", "accepted", "contact"), answer, strict=True)
-    }

@@ -1,6 +1,5 @@
 """Every user as a sub-env of one shared world."""
 
-from functools import partial
 from typing import Any, cast
 
 import gymnasium as gym
@@ -149,23 +148,15 @@ class UserStreams(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return masks
 
     def _answer(self) -> None:
-        live, own, place = self.env.episode.live, self.env.episode.own, 0
-        kernels.shuffle_order(live, self._streams.order)
-        run = (
-            partial(kernels.answer_all, live, own)
-            if own
-            else partial(kernels.compiled_answer_all, live)
-        )
+        episode, place = self.env.episode, 0
+        kernels.shuffle_order(episode.live, self._streams.order)
         while place >= 0:
-            place = run(self._streams, place)
-            live.state.make_room()
+            place = kernels.answer_all(episode.stepper, self._streams, place)
+            episode.live.state.make_room()
 
     def _observe(self) -> Observation:
-        live, own, streams = self.env.episode.live, self.env.episode.own, self._streams
-        if own:
-            kernels.observe_all(live, own, streams)
-        else:
-            kernels.compiled_observe_all(live, streams)
+        streams = self._streams
+        kernels.observe_all(self.env.episode.stepper, streams)
         self.env.catch_up()
         return streams.observations.reshape(self._shape).copy()
 

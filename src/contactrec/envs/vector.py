@@ -15,22 +15,24 @@ from numpy.typing import NDArray
 from contactrec._utils.arguments import check_count
 from contactrec.compiled import Bools, Floats, Ints
 from contactrec.compiled.structs import address
-from contactrec.envs.batch import Batch, crew_for
+from contactrec.envs.batch import Batch, crew_for, resolve_all
+from contactrec.envs.batched_calls import BatchedCalls
 from contactrec.envs.conventions import Infos, final_infos, masked_infos, take_actions
 from contactrec.envs.env import ContactRecEnv, Observation
 from contactrec.envs.tasks import make_env
 from contactrec.network import NetworkLike, load_network
 from contactrec.observations.shortlist import PADDING
 from contactrec.rewards.declaring import reward_terms
-from contactrec.simulation.step import ACCEPTED
+from contactrec.simulation.step import ACCEPTED, COMPILED_CHANCE
 
-_PER_PROCESS = ("_batch", "_crew")
+_PER_PROCESS = ("_batch", "_crew", "_steppers", "_batched")
 
 
 class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
     """What `gym.make_vec("ContactRec-v0")` builds. It matches `SyncVectorEnv` step for step.
 
-    With a reward, user model or shortlist written in Python, the copies step one by one.
+    Functions written in Python are called on the caller's thread, in the order of the copies, or
+    once for all of them if they are `batched`.
 
     Args:
         num_envs: The number of copies.
@@ -120,7 +122,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return self._observations(), self._infos(chosen)
 
     def step(self, actions: NDArray[Any]) -> tuple[Observation, Floats, Bools, Bools, Infos]:
-        batch, first = self._batch, self.envs[0]
+        batch = self._batch
         if np.count_nonzero(self._is_over) and not (
             self.autoreset_mode == AutoresetMode.NEXT_STEP and self._has_begun.all()
         ):
@@ -128,9 +130,9 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         take_actions(actions, batch.actions, self._n_actions)
         observations = np.empty(self._shape, np.float32)
         batch.observations = observations.reshape(self.num_envs, -1)
-        if first.episode.own is None and not self.render_mode:
+        if not self.render_mode:
             try:
-                self._crew.run()
+                self._crew.run() if self._batched is None else self._step_in_halves(self._batched)
             except Exception:
                 self._abandon()
                 raise
@@ -231,9 +233,14 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
                 live.share_scratch(lives[first])
         self._shape = (n_envs, *(self.single_observation_space.shape or ()))
         self._everyone = np.ones(n_envs, bool)
+        episodes = [env.episode for env in self.envs]
+        self._steppers = [
+            one.own.stepper(one.live, in_batch=True) if one.own else one.stepper for one in episodes
+        ]
+        self._batched = BatchedCalls(episodes) if episodes[0].own else None
         self._batch = Batch(
-            example=lives[0],
-            addresses=np.array([address(live) for live in lives]),
+            example=self._steppers[0],
+            addresses=np.array([*map(address, self._steppers)]),
             is_over=self._is_over,
             actions=np.zeros(n_envs, np.int64),
             observations=np.zeros((n_envs, 0), np.float32),
@@ -242,6 +249,8 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
             users=np.zeros(n_envs, np.int64),
             contacts=np.zeros(n_envs, np.int64),
             accepted=np.zeros(n_envs, bool),
+            was_asked=np.zeros(n_envs, bool),
+            chances=np.full(n_envs, COMPILED_CHANCE),
         )
         self._crew = crew_for(self._batch, self._n_threads)
         if self.closed:
@@ -303,7 +312,20 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         batch.users[number], batch.contacts[number] = user, contact
         batch.accepted[number], batch.outcomes[number] = accepted, 0
 
+    def _step_in_halves(self, batched: BatchedCalls) -> None:
+        """Take the answers, which call Python, on this thread, and share out the observations."""
+        batch, crew = self._batch, self._crew
+        if batched.has_any:
+            resolve_all(batch)
+        batched.set_chances(batch)
+        batch.answers, batch.moves_on = True, False
+        crew.run_alone()
+        batched.add_rewards(batch)
+        batch.answers, batch.moves_on = False, True
+        crew.run_alone() if batch.example.retrieve else crew.run()
+
     def _step_one_by_one(self) -> None:
+        """Each copy notes its step, for rendering."""
         self._batch.rewards[:] = 0
         for number in np.flatnonzero(~self._is_over).tolist():
             _, self._batch.rewards[number], *_, info = self.envs[number].step(

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from contactrec.compiled import Bound, kernel
+from contactrec.compiled import kernel
 from contactrec.compiled.hooks import call_each
 from contactrec.dynamics.growth import grow
 from contactrec.dynamics.world import World
@@ -24,17 +24,15 @@ from contactrec.simulation.step import (
     FINISHED,
     NEEDS_ROOM,
     NEW_ROUND,
+    PASS,
     PAUSED,
     Simulation,
-    compiled_step,
-    move_on,
+    Stepper,
     observe,
     step,
 )
 from contactrec.state.state import State
 from contactrec.state.turns import focus
-
-Stepper = Callable[[int, bool], tuple[float, int, int, int]]
 
 
 class Episode:
@@ -42,7 +40,7 @@ class Episode:
 
     Attributes:
         world: What the dynamics act on, or None if there are none.
-        own: The user's own Python code, or None if the whole step is compiled.
+        own: The user's own Python code, or None if a step calls none.
         is_running: False before the first reset, after the end, and after an error in a step.
     """
 
@@ -67,9 +65,17 @@ class Episode:
             self.own = OwnFunctions(self.live, self.graph, self.world, parts)
         self.is_running = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "stepper"}
+
+    @cached_property
+    def stepper(self) -> Stepper:
+        """What `step` takes. Pass the outcome to `finish_step`."""
+        return self.own.stepper(self.live) if self.own else Stepper(simulation=self.live)
+
     def begin(self) -> None:
         """After `rewind`, go to the first turn."""
-        self.finish_step(move_on(self.live, self.own)[0])
+        self.finish_step(step(self.stepper, PASS, True)[1])
         if not self.is_running:
             raise ValueError(
                 "nobody can be recommended anyone, as the starting graph is complete; "
@@ -86,12 +92,6 @@ class Episode:
         if self.world:
             self.world.begin_episode(self.live.world_seed.state)
 
-    def stepper(self) -> Stepper:
-        """The quickest form of `step`. Pass its outcome to `finish_step`."""
-        if self.own:
-            return partial(step, self.live, self.own)
-        return Bound(compiled_step, (self.live,), (0, True))
-
     def finish_step(self, outcome: int) -> float:
         """Do what the bits of a step's outcome ask for. Returns what is paid between rounds."""
         live, paid, self.is_running = self.live, 0.0, False  # until the user's code has returned
@@ -104,9 +104,9 @@ class Episode:
             paid += self.end_round() if outcome & PAUSED else 0.0
             turn = live.state.turn
             if not outcome & PAUSED and (turn.n_allowed or turn.can_pass):
-                observe(live, self.own)
+                observe(self.stepper)
                 break
-            outcome, _ = move_on(live, self.own)  # or growth took the user's last option
+            outcome = step(self.stepper, PASS, True)[1]  # or growth took the user's last option
         self.is_running = not outcome & FINISHED
         return paid
 

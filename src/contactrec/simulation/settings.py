@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from contactrec.compiled.hooks import Hook
+from contactrec.compiled.jitted import is_jitted
 from contactrec.compiled.random import Random
 from contactrec.dynamics.acceptance import AcceptanceLike, parse_acceptance
 from contactrec.dynamics.acceptance.declaring import USER_MODELS, PairHooks
@@ -17,6 +18,7 @@ from contactrec.network import Network
 from contactrec.observations.layout import Layout
 from contactrec.observations.observer import Observer
 from contactrec.rewards import RewardLike
+from contactrec.rewards.jitted import reward_hook
 from contactrec.rewards.payoff import Payoff, parse_reward
 from contactrec.simulation.episode import Episode
 from contactrec.simulation.own_code import OwnParts
@@ -59,6 +61,8 @@ class Settings:
         terms, reward_functions = parse_reward(self.reward)
         models = [model for name, model in USER_MODELS.items() if name == self.acceptance]
         built_in = [dynamic for dynamic in self.dynamics if isinstance(dynamic, BuiltIn)]
+        jitted = [reward_hook(*term) for term in reward_functions if is_jitted(term[0])]
+        reward_functions = [term for term in reward_functions if not is_jitted(term[0])]
         required = self._required([*layout.declarations, *terms, *models, *built_in])
         value_names = [name for name in required if name not in ("groups", "follow-order")]
         labellings = self.communities, self.groups
@@ -91,6 +95,7 @@ class Settings:
             observer=Observer.of(layout, state),
             payoff=Payoff.of(terms, state.n_start_edges),
             round_payoff=Payoff.of(between_rounds, state.n_start_edges),
+            own_payoff=Payoff(jitted),
             growth=self.growth,
             growth_random=Random(),
         )

@@ -1,14 +1,12 @@
 """One step of an episode: the order of its events, written once.
 
-`step` runs in two ways. With `own=None` numba compiles it whole, and drops the branches that
-call the user's own functions. Otherwise it runs as plain Python, and calls the same kernels.
+The step is always compiled. It calls back into Python for any of the user's own functions.
 """
-
-from typing import Protocol
 
 import numpy as np
 
 from contactrec.compiled import Struct, inline, kernel
+from contactrec.compiled.callbacks import afresh, call_python
 from contactrec.compiled.hooks import call_each
 from contactrec.compiled.lists import append, contains, items
 from contactrec.compiled.random import Random
@@ -23,10 +21,11 @@ from contactrec.rewards.payoff import Payoff
 from contactrec.state.changes import connect
 from contactrec.state.feedback import record_hit, record_miss
 from contactrec.state.state import State, needs_room
-from contactrec.state.turns import EPISODE_OVER, ROUND_OVER, focus, next_turn
+from contactrec.state.turns import EPISODE_OVER, ROUND_OVER, next_turn
 
 # Bits of a step's outcome. All but the first ask Python to do something.
 ACCEPTED, NEW_ROUND, FINISHED, NEEDS_ROOM, PAUSED = 1, 2, 4, 8, 16
+PASS = -1  # an action that recommends nobody, whether or not the env offers one
 COMPILED_CHANCE = -1.0  # stands for replay, or for the compiled user model
 
 
@@ -37,6 +36,7 @@ class Simulation(Struct):
         user_model: A compiled user model, if there is one.
         dynamics: The built-in dynamics' part of a step, which draws from `world_seed`.
         round_payoff: The terms of `payoff` that also pay for what happens between rounds.
+        own_payoff: The user's rewards that numba has compiled, which pay for every answer.
     """
 
     state: State
@@ -48,6 +48,7 @@ class Simulation(Struct):
     observer: Observer
     payoff: Payoff
     round_payoff: Payoff
+    own_payoff: Payoff
     growth: float
     growth_random: Random
 
@@ -63,93 +64,100 @@ class Simulation(Struct):
         self.state.signals.scores = other.state.signals.scores
 
 
-class OwnCode(Protocol):
-    """Where the user's own Python code comes in."""
+class Stepper(Struct):
+    """A simulation, and the `id` of each Python function that its steps call, or 0 for none.
 
-    def chance(self, contact: int) -> float:
-        """That the current user accepts, or COMPILED_CHANCE. It begins the step."""
+    Attributes:
+        before_answer: Returns the chance that the user accepts, or COMPILED_CHANCE.
+        after_step: Runs the `after_step` of the user's own dynamics.
+        add_rewards: Adds what the reward functions pay.
+        retrieve: Hands the shortlist what the shortlist function finds.
+        chance: The chance for the next answer, if a vector env has worked it out in a batch.
+    """
 
-    def after_step(self, contact: int, accepted: bool) -> bool:
-        """Run the dynamics' `after_step`, and say whether there are any."""
-
-    def add_rewards(self, reward: float, contact: int, accepted: bool) -> float:
-        """`reward`, plus what the reward functions pay."""
-
-    def retrieve(self) -> None:
-        """Hand the shortlist what the shortlist function finds."""
+    simulation: Simulation
+    before_answer: int = 0
+    after_step: int = 0
+    add_rewards: int = 0
+    retrieve: int = 0
+    chance: float = COMPILED_CHANCE
 
 
-@inline
-def step(
-    simulation: Simulation, own: OwnCode | None, action: int, ends_turn: bool
-) -> tuple[float, int, int, int]:
+@kernel
+def step(stepper: Stepper, action: int, ends_turn: bool) -> tuple[float, int, int, int]:
     """Take an action for the current user. Returns the reward, outcome, contact and next user.
 
-    A slate is several steps, of which only the last `ends_turn`.
+    A step that does not end the turn can be followed by a `PASS` that does.
     """
-    reward, accepted, contact = answer(simulation, own, action)
-    outcome, user = move_on(simulation, own) if ends_turn else stay(simulation)
-    return reward, outcome | ACCEPTED * accepted, contact, user
+    reward, accepted, contact = _answer(afresh(stepper), action)
+    outcome = _move_on(afresh(stepper)) if ends_turn else 0
+    return reward, outcome | ACCEPTED * accepted, contact, stepper.simulation.state.turn.user
 
 
 @inline
-def answer(simulation: Simulation, own: OwnCode | None, action: int) -> tuple[float, bool, int]:
+def _answer(stepper: Stepper, action: int) -> tuple[float, bool, int]:
     """Returns the reward, the answer and the contact. A pass or a masked action changes nothing."""
+    simulation, user = stepper.simulation, stepper.simulation.state.turn.user
     contact, is_allowed = resolve(simulation, action)
     if not is_allowed:
         return 0.0, False, contact
-    chance = COMPILED_CHANCE if own is None else own.chance(contact)
-    reward, accepted = recommend(simulation, contact, chance)
-    if own is not None:
-        if own.after_step(contact, accepted):
-            reward = pay(simulation, contact, accepted)  # again, net of what they have done
-        reward = own.add_rewards(reward, contact, accepted)
+    chance = stepper.chance
+    if stepper.before_answer:
+        chance = call_python(stepper.before_answer, (user, contact, chance))
+    accepted = _recommend(simulation, contact, chance)
+    if stepper.after_step:
+        call_python(stepper.after_step, (user, contact, accepted))
+    reward = pay(simulation, contact, accepted) if accepted or simulation.state.turn.pauses else 0.0
+    reward += call_each(simulation.own_payoff, (simulation.state, user, contact, accepted))
+    if stepper.add_rewards:
+        reward = call_python(stepper.add_rewards, (user, contact, accepted, reward))
     return reward, accepted, contact
 
 
 @inline
-def move_on(simulation: Simulation, own: OwnCode | None) -> tuple[int, int]:
+def _move_on(stepper: Stepper) -> int:
     """Go to the next turn. Between rounds and at the end, the observation is left as it was."""
-    outcome, user = advance(simulation)
-    if not outcome & (PAUSED | NEW_ROUND | FINISHED):
-        observe(simulation, own)
-    return outcome, user
+    state = stepper.simulation.state
+    round_before = state.turn.round
+    found = next_turn(state.turn, state.graph)
+    outcome = FINISHED * (found == EPISODE_OVER) | PAUSED * (found == ROUND_OVER)
+    outcome |= NEW_ROUND * (state.turn.round > round_before)
+    if not outcome:
+        observe(stepper)
+    return outcome | NEEDS_ROOM * needs_room(state)
+
+
+@kernel
+def observe(stepper: Stepper) -> None:
+    """Draw up the shortlist and the observation for the current user."""
+    if stepper.retrieve:
+        call_python(stepper.retrieve, ())
+    simulation = afresh(stepper).simulation
+    observer, state = simulation.observer, simulation.state
+    look(observer, state)
+    if len(observer.shortlist.contacts):
+        note_offers(simulation.replay, state.turn.user, observer.shortlist.is_listed)
 
 
 @inline
-def observe(simulation: Simulation, own: OwnCode | None) -> None:
-    """Draw up the shortlist and the observation for the current user."""
-    if own is not None:
-        own.retrieve()
-    show(simulation)
-
-
-@kernel
-def compiled_step(
-    simulation: Simulation, action: int, ends_turn: bool
-) -> tuple[float, int, int, int]:
-    return step(simulation, None, action, ends_turn)
-
-
-@kernel
 def resolve(simulation: Simulation, action: int) -> tuple[int, bool]:
     """The contact that an action stands for, and whether it is allowed."""
     contacts, turn = simulation.observer.shortlist.contacts, simulation.state.turn
-    if action == (len(contacts) or len(turn.allowed)):  # the pass
+    if action == PASS or action == (len(contacts) or len(turn.allowed)):
         return PADDING, False
     contact = int(contacts[action]) if len(contacts) else action
     return contact, contact != PADDING and turn.n_allowed > 0 and turn.allowed[contact]
 
 
-@kernel
-def recommend(simulation: Simulation, contact: int, chance: float) -> tuple[float, bool]:
-    """Ask the user, and run the built-in dynamics. Returns the compiled reward and the answer."""
+@inline
+def _recommend(simulation: Simulation, contact: int, chance: float) -> bool:
+    """Ask the user, and run the built-in dynamics. Returns the answer."""
     state, user = simulation.state, simulation.state.turn.user
-    feedback, has_dynamics = state.feedback, state.turn.pauses
+    feedback = state.feedback
     chance = compiled_chance(simulation, user, contact) if chance == COMPILED_CHANCE else chance
     accepted = accepts(simulation.draws, chance, user, contact, feedback.refusal_streak[user])
     append(state.turn.tried, user, contact)
-    if accepted or has_dynamics:
+    if accepted or state.turn.pauses:
         mark_all(state.tracked)
     if accepted:
         simulation.replay.n_found += _is_new_find(simulation, user, contact)
@@ -157,10 +165,8 @@ def recommend(simulation: Simulation, contact: int, chance: float) -> tuple[floa
         record_hit(feedback, state.tracked, user, contact)
     else:
         record_miss(feedback, user, contact)
-    if not (accepted or has_dynamics):
-        return 0.0, False
     call_each(simulation.dynamics, (state, simulation.world_seed.state, user, contact, accepted))
-    return pay(simulation, contact, accepted), accepted
+    return accepted
 
 
 @inline
@@ -182,33 +188,7 @@ def _is_new_find(simulation: Simulation, user: int, contact: int) -> bool:
     return is_future_edge(simulation.replay, user, contact)
 
 
-@kernel
+@inline
 def pay(simulation: Simulation, contact: int, accepted: bool) -> float:
     state = simulation.state
     return call_each(simulation.payoff, (state, state.turn.user, contact, accepted))
-
-
-@kernel
-def advance(simulation: Simulation) -> tuple[int, int]:
-    """Move on to the next turn. Returns the outcome bits that this sets, and its user."""
-    state, round_before = simulation.state, simulation.state.turn.round
-    found = next_turn(state.turn, state.graph)
-    outcome = FINISHED * (found == EPISODE_OVER) | PAUSED * (found == ROUND_OVER)
-    outcome |= NEW_ROUND * (state.turn.round > round_before) | NEEDS_ROOM * needs_room(state)
-    return outcome, state.turn.user
-
-
-@kernel
-def stay(simulation: Simulation) -> tuple[int, int]:
-    """Get ready to recommend another contact to the same user."""
-    state = simulation.state
-    focus(state.turn, state.graph, state.turn.user)
-    return NEEDS_ROOM * needs_room(state), state.turn.user
-
-
-@kernel
-def show(simulation: Simulation) -> None:
-    observer, state = simulation.observer, simulation.state
-    look(observer, state)
-    if len(observer.shortlist.contacts):
-        note_offers(simulation.replay, state.turn.user, observer.shortlist.is_listed)

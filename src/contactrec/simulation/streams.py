@@ -1,4 +1,4 @@
-"""One turn for each of many users of one simulation. Like `step`, it runs compiled or in Python."""
+"""One turn for each of many users of one simulation."""
 
 from contactrec.compiled import (
     Bools,
@@ -11,9 +11,10 @@ from contactrec.compiled import (
     inline,
     kernel,
 )
+from contactrec.compiled.callbacks import afresh
 from contactrec.compiled.random import shuffle
 from contactrec.observations.shortlist import PADDING, empty
-from contactrec.simulation.step import OwnCode, Simulation, answer, observe, resolve
+from contactrec.simulation.step import ACCEPTED, Simulation, Stepper, observe, resolve, step
 from contactrec.state.state import needs_room
 from contactrec.state.turns import focus
 
@@ -38,37 +39,27 @@ class Streams(Struct):
     accepted: Bools
 
 
-@inline
-def answer_all(simulation: Simulation, own: OwnCode | None, streams: Streams, first: int) -> int:
+@kernel
+def answer_all(stepper: Stepper, streams: Streams, first: int) -> int:
     """Apply the actions from place `first` on. Returns where it ran out of room, or else -1."""
     for place in range(first, len(streams.order)):
-        stream = streams.order[place]
+        simulation, stream = afresh(stepper).simulation, streams.order[place]
         if not _take_turn(simulation, streams, place):
             return place
         # An earlier action may have made this one illegal, and then it becomes a pass.
         contact, is_allowed = resolve(simulation, streams.actions[stream])
         streams.contacts[stream] = contact if is_allowed else PADDING
-        reward, accepted, _ = answer(simulation, own, streams.actions[stream])
-        streams.rewards[stream], streams.accepted[stream] = reward, accepted
+        reward, outcome, _, _ = step(stepper, streams.actions[stream], False)
+        streams.rewards[stream], streams.accepted[stream] = reward, outcome & ACCEPTED
     return -1
 
 
-@inline
-def observe_all(simulation: Simulation, own: OwnCode | None, streams: Streams) -> None:
+@kernel
+def observe_all(stepper: Stepper, streams: Streams) -> None:
     for stream in range(len(streams.users)):
-        _seat(simulation, streams, stream)
-        observe(simulation, own)
-        _keep(simulation, streams, stream)
-
-
-@kernel
-def compiled_answer_all(simulation: Simulation, streams: Streams, first: int) -> int:
-    return answer_all(simulation, None, streams, first)
-
-
-@kernel
-def compiled_observe_all(simulation: Simulation, streams: Streams) -> None:
-    observe_all(simulation, None, streams)
+        _seat(stepper.simulation, streams, stream)
+        observe(stepper)
+        _keep(stepper.simulation, streams, stream)
 
 
 @kernel
@@ -76,14 +67,14 @@ def shuffle_order(simulation: Simulation, order: Indices) -> None:
     shuffle(simulation.state.turn.random, order)
 
 
-@kernel
+@inline
 def _seat(simulation: Simulation, streams: Streams, stream: int) -> None:
     state = simulation.state
     focus(state.turn, state.graph, streams.users[stream])
     state.turn.n_allowed *= streams.has_turn[stream]
 
 
-@kernel
+@inline
 def _take_turn(simulation: Simulation, streams: Streams, place: int) -> bool:
     """Make a stream's user current, with the shortlist they were shown; False if room is short."""
     stream, shortlist = streams.order[place], simulation.observer.shortlist
@@ -94,7 +85,7 @@ def _take_turn(simulation: Simulation, streams: Streams, place: int) -> bool:
     return not needs_room(simulation.state)
 
 
-@kernel
+@inline
 def _keep(simulation: Simulation, streams: Streams, stream: int) -> None:
     observer = simulation.observer
     for row, contact in enumerate(observer.shortlist.contacts):
