@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Floats, Indices, Int32s, Struct, inline
+from contactrec.compiled import Floats, Indices, Int32s, Struct, inline, kernel
 
 
 class Ranking(Struct):
@@ -23,11 +23,26 @@ class Ranking(Struct):
 
     def admit(self, items: Indices, key: float) -> None:
         """Add those of `items` that are not ranked yet, after all others with this key."""
-        is_ranked = self.order[self.rank[items]] == items
-        new, place = items[~is_ranked], int(np.searchsorted(-self.keys, -key, side="right"))
-        self.order = np.insert(self.order, place, new)
-        self.keys = np.insert(self.keys, place, np.full(len(new), key))
-        self.rank[self.order[place:]] = np.arange(place, len(self.order))
+        self.order, self.keys = _with_items(self, items, float(key))
+
+
+@kernel
+def _with_items(ranking: Ranking, items: Indices, key: float) -> tuple[Indices, Floats]:
+    """A longer `order` and `keys`. It brings `rank` up to date with them."""
+    order, keys = ranking.order, ranking.keys
+    new, place = [item for item in items if order[ranking.rank[item]] != item], len(keys)
+    while place and keys[place - 1] < key:
+        place -= 1
+    size = len(keys) + len(new)
+    new_order, new_keys = np.empty(size, np.uint32), np.empty(size)
+    for at in range(size):
+        if place <= at < place + len(new):
+            new_order[at], new_keys[at] = new[at - place], key
+        else:
+            old = at if at < place else at - len(new)
+            new_order[at], new_keys[at] = order[old], keys[old]
+        ranking.rank[new_order[at]] = at
+    return new_order, new_keys
 
 
 @inline

@@ -5,7 +5,7 @@ from contactrec.compiled.callbacks import afresh
 from contactrec.compiled.crew import ALONE, NO_PART, Board, Crew, begin, claim, finish
 from contactrec.compiled.hooks import Hook, Hooks, call_each
 from contactrec.compiled.structs import struct_at
-from contactrec.simulation.step import ACCEPTED, FINISHED, PASS, Stepper, resolve, step
+from contactrec.simulation.step import ACCEPTED, FINISHED, SKIP, Stepper, resolve, step
 
 
 class Batch(Struct):
@@ -85,7 +85,7 @@ def _step_copies(batch: Batch, first: int, last: int) -> float:
             continue
         stepper = struct_at(batch.example, batch.addresses[number])
         user, stepper.chance = stepper.simulation.state.turn.user, batch.chances[number]
-        action = batch.actions[number] if batch.answers else PASS
+        action = batch.actions[number] if batch.answers else SKIP
         reward, outcome, contact, _ = step(stepper, action, batch.moves_on)
         batch.outcomes[number] = outcome
         if batch.answers:

@@ -18,6 +18,7 @@ from contactrec._utils.arguments import (
 )
 from contactrec._utils.plugins import own_copy
 from contactrec.compiled import Bound, Floats, Int32s
+from contactrec.compiled.ahead import compiled_meanwhile
 from contactrec.dynamics.acceptance import AcceptanceLike
 from contactrec.dynamics.acceptance.declaring import PairHooks
 from contactrec.dynamics.acceptance.replay import future_contacts
@@ -37,7 +38,7 @@ from contactrec.simulation.measure import measure
 from contactrec.simulation.settings import Settings
 from contactrec.simulation.slate import Slate, step_slate
 from contactrec.simulation.starting_state import starting_state
-from contactrec.simulation.step import ACCEPTED, step
+from contactrec.simulation.step import ACCEPTED, SKIP, compile_step, step
 from contactrec.state.state import State
 
 Observation = NDArray[np.float32]
@@ -181,24 +182,25 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         self._slate = (
             None if slate is None else check_count("slate", slate, length or MAX_CANDIDATES)
         )
-        self._settings = Settings(
-            rounds=check_count("rounds", rounds),
-            network=load_network(network),
-            layout=layout,
-            reward=reward,
-            acceptance=acceptance,
-            split=split,
-            reciprocal=reciprocal,
-            communities=communities,
-            groups=groups,
-            fatigue=check_range("fatigue", fatigue, high=1),
-            growth=check_range("growth", growth, high=1),
-            slate=self._slate,
-            dynamics=dynamics,
-            turns_per_visit=check_count("turns_per_visit", turns_per_visit),
-            retry_dropped=bool(retry_dropped),
-        )
-        self._network, self.episode = self._settings.with_newcomers(), self._settings.episode()
+        with compiled_meanwhile(step, compile_step):
+            self._settings = Settings(
+                rounds=check_count("rounds", rounds),
+                network=load_network(network),
+                layout=layout,
+                reward=reward,
+                acceptance=acceptance,
+                split=split,
+                reciprocal=reciprocal,
+                communities=communities,
+                groups=groups,
+                fatigue=check_range("fatigue", fatigue, high=1),
+                growth=check_range("growth", growth, high=1),
+                slate=self._slate,
+                dynamics=dynamics,
+                turns_per_visit=check_count("turns_per_visit", turns_per_visit),
+                retry_dropped=bool(retry_dropped),
+            )
+            self._network, self.episode = self._settings.with_newcomers(), self._settings.episode()
         self._user, self._round, self._n_episodes = PADDING, 0, 0
         self._live, self._has_shortlist = self.episode.live, length > 0
         self._contacts = self._live.observer.shortlist.contacts
@@ -392,7 +394,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
     def _checked(self, action: Any) -> int:
         try:
-            if 0 <= (index := operator.index(action)) < self._n_actions:
+            if 0 <= (index := operator.index(action)) < self._n_actions or index == SKIP:
                 return index
         except TypeError:
             pass

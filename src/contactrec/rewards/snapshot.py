@@ -37,7 +37,7 @@ class Snapshot:
             name: self._restored(now.values.get(name, np.zeros(now.n_users)), saved)
             for name, saved in self._values.items()
         }
-        return Graph(adjacency, now.labels, community, self.group(), values)
+        return Graph(adjacency, now.labels, community, self.group(), values, now.minority)
 
     def _restored(self, now: NDArray[Any], saved: Any) -> NDArray[Any]:
         array = now.copy()

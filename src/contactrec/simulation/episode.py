@@ -24,8 +24,8 @@ from contactrec.simulation.step import (
     FINISHED,
     NEEDS_ROOM,
     NEW_ROUND,
-    PASS,
     PAUSED,
+    SKIP,
     Simulation,
     Stepper,
     observe,
@@ -56,7 +56,9 @@ class Episode:
         state, tracked = self.live.state, self.live.state.tracked
         group = tracked.groups.group if len(tracked.groups.group) else None
         values = Values(state.values, value_names)
-        self.graph = Graph(state.graph, labels, tracked.mixing.community, group, values)
+        self.graph = Graph(
+            state.graph, labels, tracked.mixing.community, group, values, tracked.groups.minority
+        )
         self.world: World | None = None
         if parts.dynamics:
             self.world = World(state, self.graph, values, split, parts.dynamics)
@@ -75,7 +77,7 @@ class Episode:
 
     def begin(self) -> None:
         """After `rewind`, go to the first turn."""
-        self.finish_step(step(self.stepper, PASS, True)[1])
+        self.finish_step(step(self.stepper, SKIP, True)[1])
         if not self.is_running:
             raise ValueError(
                 "nobody can be recommended anyone, as the starting graph is complete; "
@@ -106,7 +108,7 @@ class Episode:
             if not outcome & PAUSED and (turn.n_allowed or turn.can_pass):
                 observe(self.stepper)
                 break
-            outcome = step(self.stepper, PASS, True)[1]  # or growth took the user's last option
+            outcome = step(self.stepper, SKIP, True)[1]  # or growth took the user's last option
         self.is_running = not outcome & FINISHED
         return paid
 

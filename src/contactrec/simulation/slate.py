@@ -7,7 +7,7 @@ import numpy as np
 
 from contactrec.compiled import Bools, Floats, Ints, Struct, kernel
 from contactrec.compiled.callbacks import afresh
-from contactrec.simulation.step import ACCEPTED, Stepper, step
+from contactrec.simulation.step import ACCEPTED, SKIP, Stepper, step
 from contactrec.state.state import needs_room
 from contactrec.state.turns import focus
 
@@ -49,10 +49,10 @@ def step_slate(stepper: Stepper, slate: Slate, first: int) -> tuple[int, float, 
     """
     size, outcome, user = len(slate.actions), 0, 0
     for action in slate.actions:
-        if not 0 <= action < slate.n_actions:
+        if not 0 <= action < slate.n_actions and action != SKIP:
             return BAD_ACTION, 0.0, 0, 0, 0
     for place in range(first, size):
-        is_last = place == size - 1
+        is_last, stepper.simulation.state.turn.slate_place = place == size - 1, place
         reward, outcome, contact, user = step(stepper, slate.actions[place], is_last)
         slate.rewards[place], slate.contacts[place] = reward, contact
         slate.accepted[place] = outcome & ACCEPTED
@@ -61,7 +61,7 @@ def step_slate(stepper: Stepper, slate: Slate, first: int) -> tuple[int, float, 
             focus(state.turn, state.graph, user)
             if needs_room(state):
                 return place + 1, 0.0, 0, 0, 0
-    total, shown = 0.0, 0
+    total, shown, stepper.simulation.state.turn.slate_place = 0.0, 0, 0
     for place in range(size):
         total += slate.rewards[place]
         shown = place if slate.accepted[place] and not slate.accepted[shown] else shown

@@ -10,6 +10,7 @@ from contactrec.compiled.callbacks import afresh, call_python
 from contactrec.compiled.hooks import call_each
 from contactrec.compiled.lists import append, contains, items
 from contactrec.compiled.random import Random
+from contactrec.compiled.structs import numba_type
 from contactrec.dynamics.acceptance.declaring import PairHooks
 from contactrec.dynamics.acceptance.draws import AnswerDraws, accepts
 from contactrec.dynamics.acceptance.replay import Replay, is_future_edge, note_offers
@@ -25,7 +26,7 @@ from contactrec.state.turns import EPISODE_OVER, ROUND_OVER, next_turn
 
 # Bits of a step's outcome. All but the first ask Python to do something.
 ACCEPTED, NEW_ROUND, FINISHED, NEEDS_ROOM, PAUSED = 1, 2, 4, 8, 16
-PASS = -1  # an action that recommends nobody, whether or not the env offers one
+SKIP = -(2**62)  # an action that recommends nobody, even without `can_pass`
 COMPILED_CHANCE = -1.0  # stands for replay, or for the compiled user model
 
 
@@ -87,11 +88,16 @@ class Stepper(Struct):
 def step(stepper: Stepper, action: int, ends_turn: bool) -> tuple[float, int, int, int]:
     """Take an action for the current user. Returns the reward, outcome, contact and next user.
 
-    A step that does not end the turn can be followed by a `PASS` that does.
+    A step that does not end the turn can be followed by a `SKIP` that does.
     """
     reward, accepted, contact = _answer(afresh(stepper), action)
     outcome = _move_on(afresh(stepper)) if ends_turn else 0
     return reward, outcome | ACCEPTED * accepted, contact, stepper.simulation.state.turn.user
+
+
+def compile_step() -> None:
+    """Put `step` in the cache, which takes no env."""
+    step.compile((Stepper._numba_type_, *map(numba_type, (int, bool))))  # type: ignore[attr-defined]
 
 
 @inline
@@ -143,7 +149,7 @@ def observe(stepper: Stepper) -> None:
 def resolve(simulation: Simulation, action: int) -> tuple[int, bool]:
     """The contact that an action stands for, and whether it is allowed."""
     contacts, turn = simulation.observer.shortlist.contacts, simulation.state.turn
-    if action == PASS or action == (len(contacts) or len(turn.allowed)):
+    if action == SKIP or action == (len(contacts) or len(turn.allowed)):
         return PADDING, False
     contact = int(contacts[action]) if len(contacts) else action
     return contact, contact != PADDING and turn.n_allowed > 0 and turn.allowed[contact]

@@ -27,6 +27,7 @@ class Turn(Struct):
         retry_dropped: Whether an edge that was removed may be recommended again.
         clock: The simulation's time, in rounds.
         visit_turn: How many turns the current user has had in this visit.
+        slate_place: The place in its slate, from 0, of the contact who is being answered.
         tried: Whom each user has been recommended, or has dropped.
         is_present: Who exists.
         is_active: Who still answers.
@@ -54,6 +55,7 @@ class Turn(Struct):
     round: int = 0
     place: int = -1
     visit_turn: int = 0
+    slate_place: int = 0
     clock: float = 0.0
     is_focused: bool = False
     is_paused: bool = False
