@@ -10,6 +10,7 @@ from contactrec.toolkit.kernels import (
     MCN,
     OUT,
     Adjacency,
+    Bound,
     Random,
     State,
     Struct,
@@ -54,6 +55,7 @@ class KNNBandit(ScoringAgent):
         self._peers = _Peers(
             shared=shared, b0=self.b0, draws=np.zeros(n_users), random=self.kernel_rng
         )
+        self._choose = Bound(_hit_of_best_peer, (self._peers, self.env_state))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         values = np.zeros(len(contacts))
@@ -61,7 +63,7 @@ class KNNBandit(ScoringAgent):
         return values
 
     def best_of_all(self, user: int) -> int:
-        return _hit_of_best_peer(self._peers, self.env_state)
+        return int(self._choose())
 
 
 class _Peers(Struct):
@@ -77,11 +79,13 @@ def _best_follower_draws(
 ) -> None:
     explore(peers.shared, graph, user)
     draws = peers.draws
-    draws[:] = 0
     for place, contact in enumerate(contacts):
         for peer in neighbours(graph, contact, IN):
             draws[peer] = draws[peer] or _draw(peers, graph, peer)
             values[place] = max(values[place], draws[peer])
+    for contact in contacts:
+        for peer in neighbours(graph, contact, IN):
+            draws[peer] = 0
 
 
 @kernel

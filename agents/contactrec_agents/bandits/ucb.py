@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from contactrec.toolkit import Floats, Int32s, check_range
-from contactrec.toolkit.kernels import Bound, Random, State, Struct, kernel
+from contactrec.toolkit.kernels import Bound, Struct, kernel
 from contactrec_agents.bandits.contact_bandit import ContactBandit
-from contactrec_agents.base.choosing import challenge
+from contactrec_agents.bandits.tournament import Tournament, highest_allowed, set_line
 
 
 class UCB1(ContactBandit):
@@ -33,52 +33,43 @@ class UCB1(ContactBandit):
 
     def start_from(self, hits: Floats, tries: Floats) -> None:
         n_steps, divisors = int(tries.sum()), np.maximum(tries, 1)
+        bounds = Tournament.of(
+            self.members,
+            heights=np.where(tries > 0, hits / divisors, np.inf),
+            slopes=(tries > 0) / np.sqrt(divisors),
+            x=math.sqrt(self.exploration * math.log(max(n_steps, 1))),
+            tie_seed=self.kernel_rng.state,
+        )
         self._records = _Records(
-            means=np.where(tries > 0, hits / divisors, np.inf),
-            widths=(tries > 0) / np.sqrt(divisors),
-            tries=tries,
-            exploration=self.exploration,
-            reach=math.sqrt(self.exploration * math.log(max(n_steps, 1))),
-            n_steps=n_steps,
+            bounds=bounds, tries=tries, exploration=self.exploration, n_steps=n_steps
         )
         self._learn = Bound(_learn, (self._records,), (0, 0.0))
 
+    def prepare(self) -> None:
+        self._choose = Bound(highest_allowed, (self._records.bounds, self.env_state.turn))
+
     def scores(self, user: int, contacts: Int32s) -> Floats:
-        records = self._records
-        return records.means.take(contacts) + records.reach * records.widths.take(contacts)
+        bounds = self._records.bounds
+        return bounds.heights.take(contacts) + bounds.x * bounds.slopes.take(contacts)
 
     def best_of_all(self, user: int) -> int:
-        return _highest_bound(self._records, self.env_state, self.kernel_rng)
+        return int(self._choose())
 
 
 class _Records(Struct):
-    """A contact's bound is its mean plus `reach` times its width."""
+    """A bound is a line in x = sqrt(exploration ln t): the mean, plus x / sqrt(tries)."""
 
-    means: Floats
-    widths: Floats
+    bounds: Tournament
     tries: Floats
     exploration: float
-    reach: float = 0.0
-    n_steps: int = 0
+    n_steps: int
 
 
 @kernel
 def _learn(records: _Records, contact: int, reward: float) -> None:
-    tries = records.tries[contact]
-    records.means[contact] = (
-        (records.means[contact] * tries + reward) / (tries + 1) if tries else reward
-    )
-    records.tries[contact], records.widths[contact] = tries + 1, 1 / math.sqrt(tries + 1)
+    bounds, tries = records.bounds, records.tries[contact]
+    mean = (bounds.heights[contact] * tries + reward) / (tries + 1) if tries else reward
+    records.tries[contact] = tries + 1
     records.n_steps += 1
-    records.reach = math.sqrt(records.exploration * math.log(records.n_steps))
-
-
-@kernel
-def _highest_bound(records: _Records, state: State, random: Random) -> int:
-    means, widths, reach, allowed = records.means, records.widths, records.reach, state.turn.allowed
-    best = (-np.inf, -1, 0)
-    for contact in range(len(means)):
-        bound = means[contact] + reach * widths[contact]
-        if bound >= best[0] and allowed[contact]:
-            best = challenge(best, bound, contact, random)
-    return best[1]
+    bounds.x = math.sqrt(records.exploration * math.log(records.n_steps))
+    set_line(bounds, contact, mean, 1 / math.sqrt(tries + 1))

@@ -27,6 +27,16 @@ def argmax(scores: Floats, random: Random) -> int:
     return best[1]
 
 
+@kernel
+def best_allowed(scores: Floats, turn: Turn, random: Random) -> int:
+    """`argmax` among the allowed contacts, given a score for every user."""
+    best, allowed = (-np.inf, -1, 0), turn.allowed
+    for contact, score in enumerate(scores):
+        if score >= best[0] and allowed[contact]:
+            best = challenge(best, score, contact, random)
+    return best[1]
+
+
 @inline
 def challenge(
     best: tuple[float, int, int], score: float, item: int, random: Random

@@ -22,6 +22,8 @@ def guard_methods(agent_class: type) -> None:
             )
             guarded.unguarded = method
             setattr(agent_class, name, guarded)
+        # The env's own indices need no check, so a step calls the method under this name.
+        setattr(agent_class, f"_unguarded_{name}", getattr(agent_class, name).unguarded)
 
 
 def _guard_user(method: Method) -> Method:

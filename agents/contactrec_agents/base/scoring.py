@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, Self, cast
 
 import gymnasium as gym
@@ -23,6 +23,7 @@ from contactrec.toolkit import (
 from contactrec.toolkit.kernels import Random
 from contactrec_agents.base.choosing import argmax
 from contactrec_agents.base.guards import guard_methods
+from contactrec_agents.base.top_lists import Scored, sparse_top
 
 _MOST_REHEARSED_STEPS = 200_000
 
@@ -50,9 +51,16 @@ class ScoringAgent(ABC):
 
     pass_score = -math.inf
     _episode = -1
+    _unguarded_scores: Callable[[int, Int32s], Floats]
+    _unguarded_best_of_all: Callable[[int], int]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        # Inherited `nonzero_scores` would know nothing of a subclass's own way to score.
+        ways = {"scores", "options_for", "nonzero_scores"}
+        latest = next(vars(base) for base in cls.__mro__ if ways & vars(base).keys())
+        if "nonzero_scores" not in latest:
+            cls.nonzero_scores = ScoringAgent.nonzero_scores  # type: ignore[method-assign]
         guard_methods(cls)
 
     def reset(self, env: gym.Env[Any, Any], seed: int | None = None) -> None:
@@ -142,9 +150,9 @@ class ScoringAgent(ABC):
         if self._pass_action is not None and not self.env_state.turn.n_allowed:
             return self.passing()
         if self.picks_one_of_all:
-            return self.best_of_all.unguarded(self, user)  # type: ignore[attr-defined]
+            return self._unguarded_best_of_all(user)
         contacts = self.listed()
-        return self.action_for(contacts, self._own_scores(user, contacts))
+        return self.action_for(contacts, self._unguarded_scores(user, contacts))
 
     def update(self, user: int, contact: int, reward: float) -> None:  # noqa: B027
         """Learn that recommending `contact` to `user` paid `reward`. By default, do nothing."""
@@ -165,8 +173,21 @@ class ScoringAgent(ABC):
 
     def top(self, user: int, k: int) -> Int32s:
         """The `k` best contacts for `user`, as `recommend` gives them but all in indices."""
+        if self.env_state.turn.is_present[user] and (scored := self.nonzero_scores(user)):
+            with self.env.episode.visiting(user):
+                best = sparse_top(self.env_state, scored, check_count("k", k), self.rng)
+            if best is not None:
+                return best
         contacts, scores = self.options_for(user)
         return contacts[top_k(checked_scores(self, scores, len(contacts)), k, self.rng)]
+
+    def nonzero_scores(self, user: int) -> Scored | None:
+        """Distinct contacts, allowed or not, and their scores, such that everyone else scores 0.
+
+        Define it if most contacts score 0, and lists then cost no more on a larger network. The
+        arrays must be int32 and float64. By default it gives None, and `top` scores everyone.
+        """
+        return None
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
         """The contacts that the agent would consider for any user, and their scores.
@@ -179,12 +200,12 @@ class ScoringAgent(ABC):
             ([2, 3], [1.0, 0.0])
         """
         contacts = self.env.allowed_contacts(user)
-        return contacts, self._own_scores(user, contacts)
+        return contacts, checked_scores(self, self._unguarded_scores(user, contacts), len(contacts))
 
     def best_of_all(self, user: int) -> int:
         """The choice without a shortlist. Override it if there is a way not to score everyone."""
         contacts = self.listed()
-        return int(self.action_for(contacts, self._own_scores(user, contacts)))
+        return int(self.action_for(contacts, self._unguarded_scores(user, contacts)))
 
     def listed(self) -> Int32s:
         """The contacts that an action can recommend now."""
@@ -198,6 +219,8 @@ class ScoringAgent(ABC):
         """The action for the best of the `listed` contacts, or the pass if that is better."""
         if not len(contacts):
             return self.passing()
+        if type(scores) is not np.ndarray or scores.shape != (len(contacts),):
+            scores = checked_scores(self, scores, len(contacts))  # `choose` checks the rest
         places = self.choose(scores)
         actions = places if self._has_shortlist else contacts[places]
         if self._pass_action is None:
@@ -223,8 +246,3 @@ class ScoringAgent(ABC):
         self.env, self.env_state, self._episode = env, env.state, env.n_episodes
         self._has_shortlist, self._pass_action = env.candidates is not None, env.pass_action
         self.picks_one_of_all = not (self._has_shortlist or env.slate)
-
-    def _own_scores(self, user: int, contacts: Int32s) -> Floats:
-        """`scores` for indices that come from the env, and so need no check."""
-        scores = cast(Any, type(self).scores).unguarded(self, user, contacts)
-        return checked_scores(self, scores, len(contacts))

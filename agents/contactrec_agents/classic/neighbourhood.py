@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from contactrec.toolkit import Floats, Int32s, check_names, check_range
+from contactrec.toolkit import Bools, Floats, Int32s, check_names, check_range
 from contactrec.toolkit import kernels as kinds
 from contactrec.toolkit.kernels import (
     IN,
@@ -23,6 +23,7 @@ from contactrec.toolkit.kernels import (
 )
 from contactrec_agents.base.choosing import challenge
 from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.base.top_lists import Scored
 from contactrec_agents.classic.lookahead import Lookahead, next_best
 
 _LONG_EPISODE = 30  # rounds; in shorter ones the graph changes too fast for lists to pay
@@ -58,6 +59,7 @@ class NeighbourhoodAgent(ScoringAgent):
         two_hop = self._two_hop = TwoHop.for_users(self.env.graph.n_users)
         two_hop.user_side, two_hop.contact_side, two_hop.common_side = self.sides
         two_hop.smoothing = self.smoothing
+        self._values = np.empty(self.env.graph.n_users)
         self._choose = Bound(_best_reached, (two_hop, self.env_state, self.kind, self.kernel_rng))
         # BM25's scores all move with the mean degree, so none can be kept.
         if self.env.rounds >= _LONG_EPISODE and self.picks_one_of_all and self.kind != kinds.BM25:
@@ -68,6 +70,10 @@ class NeighbourhoodAgent(ScoringAgent):
         values = np.empty(len(contacts))
         _score_each(self._two_hop, self.env_state.graph, self.kind, user, contacts, values)
         return values
+
+    def nonzero_scores(self, user: int) -> Scored:
+        size = _score_reached(self._two_hop, self.env_state.graph, self.kind, user, self._values)
+        return self._two_hop.reached[:size].view(np.int32), self._values[:size]
 
     def best_of_all(self, user: int) -> int:
         return int(self._choose())
@@ -183,17 +189,44 @@ class FollowsBackFirst(AdamicAdar):
         [3, 2]
     """
 
+    def prepare(self) -> None:
+        super().prepare()
+        self._follow_back = Bound(_best_follower, (self._two_hop, self.env_state, self.kernel_rng))
+        self._is_follower = np.zeros(self.env.graph.n_users, bool)
+
     def scores(self, user: int, contacts: Int32s) -> Floats:
-        values = super().scores(user, contacts)
-        is_follower = np.isin(contacts, self.env.graph.predecessors(user), kind="table")
-        return values + is_follower * (values.max(initial=0) + 1)
+        graph, values = self.env_state.graph, np.empty(len(contacts))
+        _score_each(self._two_hop, graph, self.kind, user, contacts, values)
+        _raise_followers(graph, user, contacts, values, self._is_follower)
+        return values
+
+    def nonzero_scores(self, user: int) -> Scored:
+        reached, _ = super().nonzero_scores(user)
+        followers = neighbours(self.env_state.graph, user, IN).view(np.int32)
+        self._is_follower[followers] = True
+        contacts = np.concatenate([followers, reached[~self._is_follower[reached]]])
+        self._is_follower[followers] = False
+        return contacts, self._unguarded_scores(user, contacts)
 
     def best_of_all(self, user: int) -> int:
-        followers = neighbours(self.env_state.graph, user, IN).view(np.int32)
-        followers = followers[self.env_state.turn.allowed[followers]]
-        if not len(followers):
-            return super().best_of_all(user)
-        return int(followers[self.choose(super().scores(user, followers))])
+        follower: int = self._follow_back()
+        return follower if follower >= 0 else int(self._choose())
+
+
+@kernel
+def _raise_followers(
+    graph: Adjacency, user: int, contacts: Int32s, values: Floats, is_follower: Bools
+) -> None:
+    """Lift the user's followers above all others. `is_follower` is all False, and is left so."""
+    highest = 0.0
+    for value in values:
+        highest = max(highest, value)
+    for follower in neighbours(graph, user, IN):
+        is_follower[follower] = True
+    for place, contact in enumerate(contacts):
+        values[place] += is_follower[contact] * (highest + 1)
+    for follower in neighbours(graph, user, IN):
+        is_follower[follower] = False
 
 
 @kernel
@@ -203,6 +236,28 @@ def _score_each(
     explore(two_hop, graph, user)
     for place, contact in enumerate(contacts):
         values[place] = score(two_hop, graph, kind, contact)
+
+
+@kernel
+def _score_reached(two_hop: TwoHop, graph: Adjacency, kind: int, user: int, values: Floats) -> int:
+    explore(two_hop, graph, user)
+    for place, contact in enumerate(reached_contacts(two_hop)):
+        values[place] = score(two_hop, graph, kind, contact)
+    return two_hop.n_reached
+
+
+@kernel
+def _best_follower(two_hop: TwoHop, state: State, random: Random) -> int:
+    """The allowed follower with the highest Adamic-Adar score, or -1 if there is none."""
+    graph, turn, best = state.graph, state.turn, (-np.inf, -1, 0)
+    for follower in neighbours(graph, turn.user, IN):
+        if turn.allowed[follower]:
+            if best[1] < 0:
+                explore(two_hop, graph, turn.user)
+            value = score(two_hop, graph, kinds.ADAMIC_ADAR, follower)
+            if value >= best[0]:
+                best = challenge(best, value, follower, random)
+    return best[1]
 
 
 @kernel

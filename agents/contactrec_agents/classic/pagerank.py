@@ -6,6 +6,7 @@ from contactrec.toolkit import Floats, Int32s, check_names, check_range
 from contactrec.toolkit.kernels import (
     SIDES,
     Adjacency,
+    Bound,
     Random,
     State,
     Struct,
@@ -20,6 +21,7 @@ from contactrec.toolkit.kernels import (
 )
 from contactrec_agents.base.choosing import challenge
 from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.base.top_lists import Scored, tallied_scores
 
 
 class PersonalisedPageRank(ScoringAgent):
@@ -52,23 +54,29 @@ class PersonalisedPageRank(ScoringAgent):
 
     def prepare(self) -> None:
         n_users = self.env.graph.n_users
-        self._walk = _Walk(
+        self._walk = Walk(
             restart=self.restart,
             tolerance=self.tolerance,
             side=SIDES[self.side],
             arrived=Tally.for_items(n_users),
             waiting=np.zeros(n_users),
         )
+        self._choose = Bound(_most_visited, (self._walk, self.env_state, self.kernel_rng))
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
-        _push(self._walk, self.env_state.graph, user)
+        push(self._walk, self.env_state.graph, user)
         return self.restart * self._walk.arrived.values.take(contacts).astype(np.float64)
 
+    def nonzero_scores(self, user: int) -> Scored:
+        push(self._walk, self.env_state.graph, user)
+        contacts, arrived = tallied_scores(self._walk.arrived)
+        return contacts, self.restart * arrived
+
     def best_of_all(self, user: int) -> int:
-        return _most_visited(self._walk, self.env_state, self.kernel_rng)
+        return int(self._choose())
 
 
-class _Walk(Struct):
+class Walk(Struct):
     """`arrived` is all the mass that has reached each user; `waiting` has yet to move on."""
 
     restart: float
@@ -79,7 +87,7 @@ class _Walk(Struct):
 
 
 @kernel
-def _push(walk: _Walk, graph: Adjacency, source: int) -> None:
+def push(walk: Walk, graph: Adjacency, source: int) -> None:
     waiting, values, items = walk.waiting, walk.arrived.values, walk.arrived.items
     for user in tallied(walk.arrived):
         waiting[user] = 0
@@ -105,10 +113,13 @@ def _push(walk: _Walk, graph: Adjacency, source: int) -> None:
 
 
 @kernel
-def _most_visited(walk: _Walk, state: State, random: Random) -> int:
-    _push(walk, state.graph, state.turn.user)
+def _most_visited(walk: Walk, state: State, random: Random) -> int:
+    push(walk, state.graph, state.turn.user)
     values, allowed, best = walk.arrived.values, state.turn.allowed, (0.0, -1, 0)
     for contact in tallied(walk.arrived):
         if values[contact] >= best[0] and allowed[contact]:
             best = challenge(best, np.float64(values[contact]), contact, random)
     return best[1] if best[1] >= 0 else random_allowed(state.turn, state.graph, random)
+
+
+_push = push  # until salsa.py uses the new name

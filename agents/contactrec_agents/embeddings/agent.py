@@ -3,6 +3,7 @@
 from typing import Any
 
 from contactrec.toolkit import Floats, Int32s, check_count, check_names, require
+from contactrec_agents.base.choosing import best_allowed
 from contactrec_agents.base.scoring import ScoringAgent
 from contactrec_agents.embeddings.links import OPERATORS, LinkClassifier
 from contactrec_agents.embeddings.skip_gram import embed
@@ -55,6 +56,13 @@ class EmbeddingAgent(ScoringAgent):
         self._fitted_in = self.env.round
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
+        return self._current_classifier().logits(user, contacts)
+
+    def best_of_all(self, user: int) -> int:
+        logits = self._current_classifier().logits(user)
+        return best_allowed(logits, self.env_state.turn, self.kernel_rng)
+
+    def _current_classifier(self) -> LinkClassifier:
         if self.refit_every and self.env.round >= self._fitted_in + self.refit_every:
             self.prepare()
-        return self.classifier.logits(user).take(contacts)
+        return self.classifier

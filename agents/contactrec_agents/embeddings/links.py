@@ -11,6 +11,7 @@ from contactrec.toolkit import (
     Float32s,
     Float32Table,
     Floats,
+    Int32s,
     NetworkLike,
     check_names,
     fit_logistic,
@@ -67,11 +68,14 @@ class LinkClassifier:
         *weights, intercept = fit_logistic(features, np.arange(len(features)) < len(edges))
         return cls(vectors, operator, np.array(weights, np.float32), float(intercept))
 
-    def logits(self, user: int) -> Floats:
-        """The log-odds of an edge between `user` and each user index."""
+    def logits(self, user: int, contacts: Int32s | None = None) -> Floats:
+        """The log-odds of an edge between `user` and each of `contacts`, by default everyone."""
+        if contacts is not None and 4 * len(contacts) > len(self.vectors):
+            return self.logits(user).take(contacts)  # quicker than copying so many vectors
         own = self.vectors[user]
+        others = self.vectors if contacts is None else self.vectors.take(contacts, axis=0)
         if self.operator == "hadamard":  # the same sum, without an array for each pair
-            values = self.vectors @ (own * self.weights)
+            values = others @ (own * self.weights)
         else:
-            values = OPERATORS[self.operator](own, self.vectors) @ self.weights
+            values = OPERATORS[self.operator](own, others) @ self.weights
         return values.astype(np.float64) + self.intercept

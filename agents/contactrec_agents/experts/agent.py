@@ -34,9 +34,9 @@ class ExpertAuthority(ScoringAgent):
         self._scored: dict[int, tuple[Int32s, Floats]] = {}
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
-        everyone = np.full(self.env.graph.n_users, -1.0)
-        np.put(everyone, *self._options(user))
-        return everyone[contacts]
+        known, scores = self._options(user)
+        places = known.searchsorted(contacts).clip(max=len(known) - 1)
+        return np.where(known[places] == contacts, scores[places], -1.0)
 
     def best_of_all(self, user: int) -> int:
         contacts, scores = self._options(user)

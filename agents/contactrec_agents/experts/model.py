@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,19 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from contactrec import ContactRecEnv
-from contactrec.toolkit import Floats, Int32s, NetworkLike, check_count, check_names, check_range
+from contactrec.toolkit import (
+    Floats,
+    Int32s,
+    NetworkLike,
+    check_count,
+    check_index,
+    check_names,
+    check_range,
+)
 from contactrec.toolkit.files import TableLike
 from contactrec_agents.experts import equations, tables
 from contactrec_agents.experts.equations import Matrix
+from contactrec_agents.experts.rows import Rows
 from contactrec_agents.experts.text import TOKENISERS, Tokeniser, count_words
 
 _DAY = 86_400  # seconds
@@ -54,11 +64,22 @@ class ExpertModel:
 
         Friends cannot be recommended and strangers have no trust, so trust passes on one step.
         """
-        own = self.trusted[[user]]
-        trust = (own + own @ self.trusted).toarray()[0]
-        contacts = np.union1d(np.flatnonzero(trust), self.experts).astype(np.int32)
-        similarity = self.interests[contacts] @ self.interests[[user]].toarray()[0]
-        return contacts, equations.score(trust[contacts], similarity)
+        user = check_index("user", user, len(self.authority))
+        trusted, interests, holders = self._rows
+        friends, levels = trusted.row(user)
+        reached = [friends, self.experts, *(trusted.row(friend)[0] for friend in friends.tolist())]
+        contacts = np.unique(np.concatenate(reached))
+        trust = trusted.weighted_sum(friends, levels, contacts)
+        trust[contacts.searchsorted(friends)] += levels
+        return contacts, equations.score(
+            trust, holders.weighted_sum(*interests.row(user), contacts)
+        )
+
+    @cached_property
+    def _rows(self) -> tuple[Rows, Rows, Rows]:
+        """Whom each user trusts, each user's interests, and who holds each interest."""
+        interests = self.interests.sorted_indices()
+        return Rows.of(self.trusted), Rows.of(interests), Rows.of(csr_array(interests.T))
 
 
 def expert_model(

@@ -17,9 +17,9 @@ from contactrec.toolkit import (
     make_agent,
 )
 from contactrec_agents.base.scoring import ScoringAgent
-from contactrec_agents.userside.methods import consul, fair_top, private_rank, private_walk
+from contactrec_agents.userside.methods import consul, private_rank, private_walk
 from contactrec_agents.userside.pages import Pages
-from contactrec_agents.userside.quotas import FairList, check_quotas
+from contactrec_agents.userside.quotas import FairList, Membership, check_quotas
 
 
 class UserSideAgent(ScoringAgent):
@@ -75,7 +75,9 @@ class UserSideAgent(ScoringAgent):
         sizes = np.bincount(self._groups[graph.present]).tolist()
         self._quota = max(self.k // len(sizes), 1) if self.quota is None else self.quota
         check_quotas([self._quota] * len(sizes), sizes, self.k)
+        self._membership = Membership(self._groups)
         self._pages, self._period = Pages(self.provider, self.k), 0
+        self._bonus = np.zeros(graph.n_users)
         self._lists: dict[int, Int32s] = {}
 
     def act(self, observation: Observation) -> Any:
@@ -92,9 +94,11 @@ class UserSideAgent(ScoringAgent):
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         _, ranks = np.unique(self.provider.scores(user, contacts), return_inverse=True)
-        pending, bonus = self._pending(user), np.zeros(self.env.graph.n_users)
+        pending, bonus = self._pending(user), self._bonus
         bonus[pending] = len(contacts) * np.arange(len(pending), 0, -1)
-        return bonus[contacts] + ranks
+        scores = bonus[contacts] + ranks
+        bonus[pending] = 0
+        return scores
 
     def options_for(self, user: int) -> tuple[Int32s, Floats]:
         contacts = self._new_list(user)
@@ -118,21 +122,30 @@ class UserSideAgent(ScoringAgent):
         return self._lists[user]
 
     def _new_list(self, user: int) -> Int32s:
-        allowed, groups = self.env.allowed_contacts(user), self._groups
-        allowed = allowed[groups[allowed] >= 0]  # a newcomer who has no group cannot be listed
-        if not len(allowed):
-            return allowed
-        is_shown = np.zeros(len(groups), bool)
-        is_shown[allowed] = True
+        env, turn, membership = self.env, self.env_state.turn, self._current_membership()
+        if not turn.is_present[user]:
+            raise ValueError(f"{user!r} is not the index of a user who is present in this split")
+        with env.episode.visiting(user):
+            # A newcomer who has no group cannot be listed.
+            is_shown, is_active = turn.allowed & membership.has_group, turn.n_allowed > 0
+        excluded = (membership.has_group > is_shown).nonzero()[0]
+        available = membership.count(is_shown)
+        if not (is_active and available.any()):
+            return np.zeros(0, np.int32)
         # A user may have used up a group, or nearly everyone; that must not end the episode.
-        quotas = np.bincount(groups[allowed], minlength=groups.max() + 1).clip(max=self._quota)
-        result = FairList(groups, min(self.k, len(allowed)), quotas, np.flatnonzero(~is_shown))
-        source, own = user, self.env.graph.successors(user)
-        if self.source == "contact" and len(own):
+        quotas, k = np.minimum(available, self._quota), min(self.k, int(available.sum()))
+        result, source = FairList(membership, k, quotas, excluded), user
+        if self.source == "contact" and len(own := env.graph.successors(user)):
             source = int(own[self.provider.scores(user, own).argmax()])
         self._pages.forget(source)
         self.accesses.append(self.fill(result, source, is_shown).accesses)
         return np.array(result.contacts, np.int32)
+
+    def _current_membership(self) -> Membership:
+        """Only dynamics change who is in which group."""
+        if self.env.dynamics and not np.array_equal(self._groups, self._membership.groups):
+            self._membership = Membership(self._groups)
+        return self._membership
 
 
 class Consul(UserSideAgent):
@@ -220,6 +233,9 @@ class FairOracle(UserSideAgent):
     """
 
     def fill(self, result: FairList, source: int, is_shown: Bools) -> FairList:
-        scores = np.full(len(is_shown), -np.inf)
-        np.put(scores, *self.provider.options_for(source))
-        return fair_top(scores, result, seed=self.rng)
+        for ranking in self._pages.deeper_rankings(source):
+            result.offer_all(ranking[result.is_free[ranking]].tolist())
+            if result.is_full:
+                break
+        result.fill_at_random(self.rng)
+        return result

@@ -3,12 +3,12 @@
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from contactrec.toolkit import Floats, top_k
+from contactrec.toolkit import Floats, FloatTable, Int32s, check_index, check_indices, top_k
+from contactrec.toolkit.kernels import kernel
 from contactrec_agents.userside.quotas import FairList
 
 # The contacts that the provider shows on a user's page, best first.
@@ -43,9 +43,7 @@ def consul(
             page = provider(user)
             result.offer_all(page)
             stack.extend(contact for contact in reversed(page) if contact not in visited)
-    rng = np.random.default_rng(seed)
-    while not result.is_full:
-        result.add_random(rng)
+    result.fill_at_random(np.random.default_rng(seed))
     return result
 
 
@@ -99,18 +97,12 @@ def private_rank(
     References:
         Sato, "Private Recommender Systems" and "Towards Principled User-side Recommender Systems".
     """
-    table = np.asarray(pages)
-    weights = rank_weights(table.shape[1]) * (table >= 0)
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-    mass: NDArray[Any] = np.zeros(len(table))
-    total = np.zeros(len(table))
-    mass[source] = 1 - damping
-    for _ in range(10 + 1):
-        total += mass
-        users = np.flatnonzero(mass)
-        shares = damping * mass[users, None] * weights[users]
-        mass = np.bincount(table[users].ravel().clip(0), shares.ravel(), len(table))
-    result.accesses += int((result.groups >= 0).sum())
+    table = np.ascontiguousarray(pages, np.int32)
+    check_indices("the pages hold", [table.max(initial=0)], len(table))
+    total, mass = np.zeros(len(table)), np.zeros((2, len(table)))
+    mass[0, check_index("source", source, len(table))] = 1 - damping
+    _spread(table, rank_weights(table.shape[1]), damping, mass, total)
+    result.accesses += int(result.membership.sizes.sum())
     return fair_top(total, result, seed=seed)
 
 
@@ -135,3 +127,23 @@ def fair_top(scores: Floats, result: FairList, *, seed: Seed = 0) -> FairList:
 
 def rank_weights(k: int) -> Floats:
     return 1 / np.log2(np.arange(k) + 2)
+
+
+@kernel
+def _spread(
+    table: Int32s, weights: Floats, damping: float, mass: FloatTable, total: Floats
+) -> None:
+    """Add up where the mass is after 0 to 10 steps. Its two rows take turns as now and next."""
+    for step in range(10 + 1):
+        now, later = mass[step % 2], mass[1 - step % 2]
+        for user, amount in enumerate(now):
+            if amount == 0:
+                continue
+            now[user], page, whole = 0, table[user], 0.0
+            total[user] += amount
+            for rank, contact in enumerate(page):
+                whole += weights[rank] * (contact >= 0)
+            share = damping * amount / whole if whole else 0.0
+            for rank, contact in enumerate(page):
+                if contact >= 0:
+                    later[contact] += share * weights[rank]
