@@ -18,11 +18,11 @@ from contactrec.experiments.printing import TOTALS
 from contactrec.experiments.shown import (
     CONTROL,
     Results,
-    as_text,
     evenly,
     finals_of,
     measured,
     title,
+    window_of,
     worth_showing,
 )
 from contactrec.experiments.store import atomically
@@ -141,17 +141,10 @@ def colours_of(agents: Iterable[str]) -> dict[str, str]:
     return {one: palette[places[one] % 20] if one in places else "#444444" for one in labels}
 
 
-def window_of(settings: Mapping[str, Any]) -> Sequence[float]:
-    """The rounds between which the agents recommend, or nothing if they always do."""
-    if not (window := settings.get("window")):
-        return ()
-    return window[0] or 0, np.inf if window[1] is None else window[1]
-
-
 def _draw_sweep(axes: Axes, finals: pd.DataFrame, name: str, key: str, colours: Colours) -> None:
     values = finals[key]
-    is_scale = values.dtype.kind in "iuf" and bool(np.isfinite(values).all())
-    codes, labels = as_text(values).factorize()
+    is_scale = values.dtype.kind in "iuf"
+    codes, labels = values.factorize()
     runs = pd.DataFrame({"place": values if is_scale else codes, "value": finals[name]})
     # Cells that share a seed are not independent, so each seed counts once.
     runs = runs.groupby([finals["agent"], finals["seed"], "place"]).mean().reset_index()
@@ -178,7 +171,7 @@ def _draw_sweep(axes: Axes, finals: pd.DataFrame, name: str, key: str, colours: 
 def _means(runs: pd.DataFrame, name: str, along: str, colours: Colours) -> dict[str, Any]:
     """By agent, four rows: the places `along` the axis, the means, and their intervals' ends."""
     grouped = runs.groupby(["agent", along])[name]
-    mean, spread = grouped.mean(), grouped.agg(margin).fillna(0)
+    mean, spread = grouped.mean(), margin(grouped).fillna(0)
     bottom, top = _RANGES.get(name.removesuffix("-interval"), (-np.inf, np.inf))
     agents, places = (mean.index.get_level_values(level).to_numpy() for level in (0, 1))
     rows = np.array([places, mean, (mean - spread).clip(bottom), (mean + spread).clip(upper=top)])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 import numpy as np
 
 from contactrec.experiments.averages import meaningful
+from contactrec.experiments.recording import NOT_METRICS
 from contactrec.metrics import METRICS
 
 if TYPE_CHECKING:
@@ -63,6 +64,9 @@ class Results(Protocol):
     @property
     def pictures(self) -> Mapping[str, Mapping[str, Any]]: ...
 
+    @property
+    def versus(self) -> str | None: ...
+
     def formatted(self) -> "pd.DataFrame": ...
     def effects(self, versus: str = CONTROL) -> "pd.DataFrame": ...
 
@@ -74,7 +78,7 @@ def title(name: str) -> str:
 
 def worth_showing(history: "pd.DataFrame", grid: Sequence[str] = ()) -> list[str]:
     """The user's own metrics, then the built-in ones that ever moved, then the totals."""
-    others = {"seed", "round", "steps", "accepted", "reward", *_ONLY_IF_NAMED, *grid}
+    others = {*NOT_METRICS, *_ONLY_IF_NAMED, *grid}
     names = [name for name in history.select_dtypes("number") if name not in others]
     own = [str(name) for name in names if not _is_built_in(str(name))]
     moved = [str(name) for name in names if name not in own and history[name].nunique() > 1]
@@ -90,20 +94,19 @@ def measured(history: "pd.DataFrame", names: Sequence[str]) -> "pd.DataFrame":
 
 
 def finals_of(history: "pd.DataFrame", grid: Sequence[str]) -> "pd.DataFrame":
-    return history.groupby([*grid, "agent", "seed"], sort=False, dropna=False).tail(1)
+    return history.groupby([*grid, "agent", "seed"], sort=False).tail(1)
 
 
-def as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
-    """A grid's values as labels. A frame holds None as NaN, and then whole numbers as floats."""
-    import pandas as pd
+def window_of(settings: Mapping[str, Any], label: object = None) -> Sequence[float]:
+    """The rounds between which the agents recommend, or nothing if they always do.
 
-    def label(value: Any) -> str:
-        if pd.isna(value):
-            return "None"
-        return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-    codes, distinct = values.factorize(use_na_sentinel=False)
-    return pd.Series(np.array([*map(label, distinct)], object)[codes], values.index, dtype=str)
+    Where the grid has the key "window", `label` is one of its values.
+    """
+    runs = (run for run in settings.get("runs", ()) if "window" in run.get("cell", ()))
+    swept = {run["cell"]["window"]: run["changes"]["window"] for run in runs}
+    if not (window := swept.get(label, settings.get("window"))):
+        return ()
+    return window[0], np.inf if window[1] is None else window[1]
 
 
 def cell_names(frame: "pd.DataFrame", keys: Sequence[str]) -> "pd.Series[str]":
@@ -112,7 +115,7 @@ def cell_names(frame: "pd.DataFrame", keys: Sequence[str]) -> "pd.Series[str]":
 
     names = pd.Series("", frame.index, dtype=str)
     for place, key in enumerate(keys):
-        names += f"{', ' * (place > 0)}{key} = " + as_text(frame[key])
+        names += f"{', ' * (place > 0)}{key} = " + frame[key].astype(str)
     return names
 
 

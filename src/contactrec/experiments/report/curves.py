@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from contactrec.experiments import plots
 from contactrec.experiments.report.page import embedded
-from contactrec.experiments.shown import cell_names, evenly
+from contactrec.experiments.shown import cell_names, evenly, window_of
 
 _MOST_PANELS, _MOST_CELLS = 24, 6  # a panel takes about a twentieth of a second
 _STYLE: Any = {
@@ -48,22 +48,25 @@ def by_metric(
     firsts = history.drop_duplicates(grid) if grid else history.head(1)
     n_cells = min(max(_MOST_PANELS // len(names), 2), _MOST_CELLS)
     chosen = firsts.iloc[evenly(range(len(firsts)), n_cells)]
-    cells = {
-        label: history.merge(chosen.loc[[row], grid]) if grid else history
-        for row, label in cell_names(chosen, grid).items()
-    }
-    window = plots.window_of(settings)
+    cells, windows = {}, {}
+    for row, label in enumerate(cell_names(chosen, grid)):
+        cell = chosen[list(grid)].iloc[[row]]
+        cells[label] = history.merge(cell) if grid else history
+        windows[label] = window_of(settings, cell["window"].item() if "window" in grid else None)
     with rc_context(_STYLE):
-        images = {name: _images(cells, name, colours, window) for name in names}
-    return Curves(images, len(cells), bool(window))
+        images = {name: _images(cells, name, colours, windows) for name in names}
+    return Curves(images, len(cells), any(windows.values()))
 
 
 def _images(
-    cells: Mapping[str, pd.DataFrame], name: str, colours: plots.Colours, window: Sequence[float]
+    cells: Mapping[str, pd.DataFrame],
+    name: str,
+    colours: plots.Colours,
+    windows: Mapping[str, Sequence[float]],
 ) -> dict[str, str]:
     panels = {cell: Figure((3.7, 2.5)).add_axes((0.17, 0.17, 0.8, 0.76)) for cell in cells}
     for cell, axes in panels.items():
-        plots.draw_curves(axes, cells[cell], name, colours, window)
+        plots.draw_curves(axes, cells[cell], name, colours, windows[cell])
         axes.locator_params(axis="y", nbins=5)
     drawn = [axes.get_ylim() for cell, axes in panels.items() if cells[cell][name].notna().any()]
     images = {}

@@ -9,7 +9,7 @@ import pandas as pd
 
 from contactrec.experiments.shown import cell_names
 
-_MOST_ROWS, _MOST_ROWS_OF_A_GRID = 40, 8
+_MOST_METRICS, _MOST_ROWS, _MOST_ROWS_OF_A_GRID = 30, 40, 8
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ def by_metric(effects: pd.DataFrame, names: Sequence[str], grid: Sequence[str]) 
     effects = effects.assign(cell=cell_names(effects, grid))
     found = dict(iter(effects.groupby("metric")))
     most = _MOST_ROWS_OF_A_GRID if grid else _MOST_ROWS
-    return [_forest(name, found[name], most) for name in names if name in found]
+    ordered = [name for name in dict.fromkeys([*names, *map(str, found)]) if name in found]
+    return [_forest(name, found[name], most) for name in ordered[:_MOST_METRICS]]
 
 
 def _forest(metric: str, effects: pd.DataFrame, most: int) -> Forest:

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import Colormap, to_hex
 
-from contactrec.experiments.shown import as_text, cell_names, evenly
+from contactrec.experiments.shown import cell_names, evenly
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_AGENTS, _MOST_SQUARES = 25, 21, 12, 12_000
 
@@ -68,9 +68,9 @@ def _places(frame: pd.DataFrame, grid: Sequence[str]) -> "list[pd.Series[str]]":
     """Each row's map, row and column. The last key runs along the columns."""
     *down, across = grid
     if not down:
-        return [pd.Series("", frame.index), frame["agent"], as_text(frame[across])]
-    rows = as_text(frame[down[0]]) if len(down) == 1 else cell_names(frame, down)
-    return [frame["agent"], rows, as_text(frame[across])]
+        return [pd.Series("", frame.index), frame["agent"], frame[across].astype(str)]
+    rows = frame[down[0]].astype(str) if len(down) == 1 else cell_names(frame, down)
+    return [frame["agent"], rows, frame[across].astype(str)]
 
 
 def _heat_maps(

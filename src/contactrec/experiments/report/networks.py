@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import networkx as nx
@@ -68,9 +69,11 @@ def drawings(pictures: Mapping[str, Picture]) -> Drawings | None:
             else:
                 colours = [palette.get(label, _OTHERS) for label in picture[coloured_by]]
             panel = _drawing(agent, picture, moment, places, colours)
-            if moment == "after" or (panel.users, panel.paths) != start:
-                panels.append(panel)
-            start = (panel.users, panel.paths) if moment == "before" else start
+            if panel.is_before:
+                if panel.users == start:
+                    continue
+                start = panel.users
+            panels.append(panel)
     is_thinned = any(count > _MOST_EDGES for one in panels for count in one.counts.values())
     n_left_out = len(pictures) - len(shown)
     return Drawings(
@@ -112,22 +115,22 @@ def _drawing(
     ends = [edge[1:] if picture["directed"] else edge for edge in now]
     degrees = np.bincount(np.array(ends, int).ravel(), minlength=len(ids))
     radii = np.minimum(5 + 1.6 * np.sqrt(degrees), 26).round(1).tolist()
-    points = [" ".join(map(str, places[user])) for user in ids]
+    points = [places[user] for user in ids]
+    users = zip(ids, points, radii, colours, strict=True)
+    n_changed = len(kinds["new"]) + len(kinds["lost"])
     return Drawing(
         agent,
         is_before=moment == "before",
-        users=list(zip(ids, [places[user] for user in ids], radii, colours, strict=True)),
+        users=list(compress(users, picture[f"present_{moment}"])),
         counts={kind: len(edges) for kind, edges in kinds.items()},
-        paths={
-            kind: "".join(
-                f"M{points[u]} {points[v]}" for u, v in evenly(sorted(edges), _MOST_EDGES)
-            )
-            for kind, edges in kinds.items()
-        },
-        opacity=round(
-            float(np.clip(300 / max(len(kinds["new"]) + len(kinds["lost"]), 1), 0.3, 0.9)), 2
-        ),
+        paths={kind: _path(edges, points) for kind, edges in kinds.items()},
+        opacity=round(float(np.clip(300 / max(n_changed, 1), 0.25, 0.9)), 2),
     )
+
+
+def _path(edges: Iterable[tuple[int, ...]], points: list[tuple[int, int]]) -> str:
+    drawn = evenly(sorted(edges), _MOST_EDGES)
+    return "".join("M{} {} {} {}".format(*points[one], *points[other]) for one, other in drawn)
 
 
 def _edges(picture: Picture, moment: str) -> set[tuple[int, ...]]:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 _LONGEST = 600  # a setting may hold a value for every user
-_BOOKKEEPING = ("format", "runs")
+_BOOKKEEPING = ("format", "runs", "about", "network")
 
 
 def facts(settings: Mapping[str, Any], finals: pd.DataFrame) -> dict[str, str]:
@@ -18,12 +18,14 @@ def facts(settings: Mapping[str, Any], finals: pd.DataFrame) -> dict[str, str]:
         for label in finals["agent"].unique()
     ]
     found = {
+        **settings.get("about", {}),
         "agents": agents,
         "chosen from": finals["mode"].unique().tolist(),
         "reward": finals["objective"].unique().tolist(),
         "seeds": finals["seed"].unique().tolist(),
     }
     found |= {name: value for name, value in settings.items() if name not in _BOOKKEEPING}
+    found["network hash"] = settings.get("network")
     texts = {name: _words(value) for name, value in found.items() if value is not None}
     return {
         name: textwrap.shorten(text[: 2 * _LONGEST], _LONGEST)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from contactrec.experiments import printing
 from contactrec.experiments.shown import CONTROL, Results, finals_of, measured, worth_showing
-from contactrec.metrics import METRICS
 
 _MOST_ROWS, _MOST_METRICS = 100, 30
 _LEVEL = 0.05  # an adjusted p below it marks an effect as clear
@@ -17,8 +16,8 @@ def write_report(comparison: Results, path: str | PathLike[str], versus: str | N
     Args:
         comparison: What `compare` or `Comparison.load` returned.
         path: The file, which is replaced if it exists.
-        versus: The agent that effects are measured against. By default it is the control `none`,
-            and a study without that has no effects.
+        versus: The agent that effects are measured against. By default it is the study's own
+            `versus`, or else the control `none`. A study without either has no effects.
 
     Examples:
         >>> from tempfile import TemporaryDirectory
@@ -39,14 +38,13 @@ def write_report(comparison: Results, path: str | PathLike[str], versus: str | N
     names = recorded[:_MOST_METRICS]
     history = measured(comparison.history, names)
     finals = finals_of(history, grid)
-    if versus is None and CONTROL in colours and len(colours) > 1:
-        versus = CONTROL
+    versus = versus or comparison.versus or (CONTROL if CONTROL in colours else None)
     effects = marked = None
-    if versus is not None:
+    if versus is not None and len(colours) > 1:
         effects = comparison.effects(versus)
-        comparable = finals.loc[finals["agent"] == versus, names].dropna(axis=1, how="all")
-        effects = effects[effects["metric"].isin([*comparable]) & effects["effect"].notna()]
-        marked = effects.assign(is_clear=effects["p-adjusted"] < _LEVEL)
+        marked = effects[effects["effect"].notna()].assign(
+            is_clear=lambda one: one["p-adjusted"] < _LEVEL
+        )
     write_page(
         "report/study.html",
         Path(path),
@@ -66,7 +64,7 @@ def write_report(comparison: Results, path: str | PathLike[str], versus: str | N
         curves=curves.by_metric(history, names, grid, colours, comparison.settings),
         networks=networks.drawings(comparison.pictures),
         table=comparison.formatted(),
-        meanings={name: one.meaning for name, one in METRICS.items()} | printing._MEANINGS,
+        meanings=printing.meanings(),
         totals=printing.TOTALS,
         level=_LEVEL,
         facts=settings.facts(comparison.settings, finals),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from contactrec.experiments.averages import meaningful
-from contactrec.experiments.compare import Comparison
+from contactrec.experiments.comparison import Comparison
 from contactrec.experiments.thesis.design import (
     BANDITS,
     NEIGHBOURHOOD,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from contactrec.experiments.compare import Comparison
+from contactrec.experiments.comparison import Comparison
 from contactrec.experiments.report.page import embedded, write_page
 from contactrec.experiments.thesis.findings import Finding
 

@@ -9,9 +9,11 @@ from typing import Any
 import pandas as pd
 
 from contactrec.experiments import plots
-from contactrec.experiments.compare import STUDY_DEFAULTS, Comparison, seed_list
+from contactrec.experiments.compare import STUDY_DEFAULTS, seed_list
+from contactrec.experiments.comparison import Comparison
+from contactrec.experiments.runs import Run
 from contactrec.experiments.store import write_csv
-from contactrec.experiments.study import Run, Study
+from contactrec.experiments.study import Study
 from contactrec.experiments.thesis.design import (
     BANDITS,
     PLAIN,
@@ -54,9 +56,7 @@ def reproduce(
         ]
     options = STUDY_DEFAULTS | env_options | {"rounds": rounds}
     study = Study(runs, options, every, metrics)
-    comparison = Comparison(
-        study.execute(loaded, folder, workers=workers, backend=backend, progress=progress)
-    )
+    comparison = study.run(loaded, folder, workers=workers, backend=backend, progress=progress)
 
     findings = judge(comparison)
     write_csv(comparison.table, folder / "summary.csv")
