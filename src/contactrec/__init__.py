@@ -28,7 +28,7 @@ from contactrec.network import (
     rewired_network,
     synthetic_network,
 )
-from contactrec.rewards import Step, metric_reward, register_reward
+from contactrec.rewards import Pairs, Step, Steps, batched, metric_reward, register_reward
 
 __all__ = [
     "TASKS",
@@ -43,13 +43,16 @@ __all__ = [
     "LocalGraphObservation",
     "Network",
     "Opinions",
+    "Pairs",
     "Patience",
     "Result",
     "Step",
+    "Steps",
     "Timeline",
     "Unfollow",
     "UserStreams",
     "World",
+    "batched",
     "compare",
     "dpah_network",
     "evaluate",
