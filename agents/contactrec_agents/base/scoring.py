@@ -175,7 +175,9 @@ class ScoringAgent(ABC):
         """The `k` best contacts for `user`, as `recommend` gives them but all in indices."""
         if self.env_state.turn.is_present[user] and (scored := self.nonzero_scores(user)):
             with self.env.episode.visiting(user):
-                best = sparse_top(self.env_state, scored, check_count("k", k), self.rng)
+                best = sparse_top(
+                    self.env_state, scored, check_count("k", k), self.rng, self._marks
+                )
             if best is not None:
                 return best
         contacts, scores = self.options_for(user)
@@ -245,4 +247,5 @@ class ScoringAgent(ABC):
     def _enter(self, env: ContactRecEnv) -> None:
         self.env, self.env_state, self._episode = env, env.state, env.n_episodes
         self._has_shortlist, self._pass_action = env.candidates is not None, env.pass_action
+        self._marks = np.zeros(env.graph.n_users, bool)
         self.picks_one_of_all = not (self._has_shortlist or env.slate)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from contactrec.toolkit import Bools, Floats, Int32s, Ints, top_k
+from contactrec.toolkit import Bools, Floats, Int32s, Ints
 from contactrec.toolkit.kernels import State, Tally, inline, kernel, tallied
 
 Scored = tuple[Int32s, Floats]
@@ -14,27 +14,23 @@ def tallied_scores(tally: Tally) -> Scored:
     return contacts, tally.values.take(contacts).astype(np.float64)
 
 
-def sparse_top(state: State, scored: Scored, k: int, rng: np.random.Generator) -> Int32s | None:
+def sparse_top(
+    state: State, scored: Scored, k: int, rng: np.random.Generator, marks: Bools
+) -> Int32s | None:
     """The current user's `k` best allowed contacts, if all who are not in `scored` score 0.
 
-    It gives None if so few are allowed that they are best ranked in full.
+    It gives None if so few are allowed that they are best ranked in full. `marks` is scratch
+    space, False for every user.
     """
     contacts, scores = scored
-    turn = state.turn
-    if 2 * k > turn.n_allowed:
+    if 2 * k > state.turn.n_allowed:
         return None
-    places = np.empty(len(contacts), np.int64)
-    places = places[: _contenders(contacts, scores, turn.allowed, np.zeros(k), places)]
-    places = places[contacts[places].argsort()]  # so that ties fall as they do in a full ranking
-    best = contacts[places[top_k(scores[places], k, rng)]]
-    if len(best) == k:
-        return best
-    present = state.graph.present
-    draws = present[rng.integers(len(present), size=2 * k + 16)]
-    taken = set(contacts[(scores != 0) & turn.allowed[contacts]].tolist())
-    others = [one for one in dict.fromkeys(draws[turn.allowed[draws]].tolist()) if one not in taken]
-    best = np.concatenate([best, np.array(others, np.int32)])[:k]
-    return best if len(best) == k else None
+    places, best = np.empty(len(contacts), np.int64), np.empty(k, np.int32)
+    size = _contenders(contacts, scores, state.turn.allowed, np.zeros(k), places)
+    _rank(contacts, scores, places[:size], rng.random(size), best)
+    if size < k:
+        size = _fill(state, contacts, scores, rng.random(2 * k + 16), marks, best, size)
+    return best if size >= k else None
 
 
 @kernel
@@ -67,3 +63,51 @@ def _replace_least(heap: Floats, score: float) -> None:
         heap[node] = heap[child]
         node, child = child, 2 * child + 1
     heap[node] = score
+
+
+@kernel
+def _rank(contacts: Int32s, scores: Floats, places: Ints, draws: Floats, best: Int32s) -> None:
+    """Write the best contacts. Draws go to them in order of index, so ties fall as in `top_k`."""
+    keys = np.empty(len(places))
+    for row, place in enumerate(places):
+        keys[row] = contacts[place]
+    _sort_by(keys, places)
+    _sort_by(draws, places)
+    for row, place in enumerate(places):
+        keys[row] = -scores[place]
+    _sort_by(keys, places)
+    for row in range(min(len(places), len(best))):
+        best[row] = contacts[places[row]]
+
+
+@kernel
+def _sort_by(keys: Floats, places: Ints) -> None:
+    before = places.copy()
+    for row, old_row in enumerate(np.argsort(keys, kind="mergesort")):
+        places[row] = before[old_row]
+
+
+@kernel
+def _fill(
+    state: State,
+    contacts: Int32s,
+    scores: Floats,
+    draws: Floats,
+    marks: Bools,
+    best: Int32s,
+    size: int,
+) -> int:
+    """Go on from `size` with random allowed contacts who score 0, and return the new size."""
+    present, allowed = state.graph.present, state.turn.allowed
+    for place, contact in enumerate(contacts):
+        marks[contact] = scores[place] != 0
+    for draw in draws:
+        other = present[int(draw * len(present))]
+        if size < len(best) and allowed[other] and not marks[other]:
+            best[size], marks[other] = other, True
+            size += 1
+    for contact in contacts:
+        marks[contact] = False
+    for row in range(size):
+        marks[best[row]] = False
+    return size
