@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from contactrec.compiled.hooks import Hook
 from contactrec.compiled.jitted import is_jitted
 from contactrec.compiled.random import Random
 from contactrec.dynamics.acceptance import AcceptanceLike, parse_acceptance
-from contactrec.dynamics.acceptance.declaring import USER_MODELS, PairHooks
 from contactrec.dynamics.acceptance.draws import AnswerDraws
+from contactrec.dynamics.acceptance.models import declared_models
 from contactrec.dynamics.base import BuiltIn, StepHooks
 from contactrec.dynamics.world import count_newcomers
 from contactrec.graph.labelling import Labelling, by_id
@@ -59,7 +58,7 @@ class Settings:
     def episode(self) -> Episode:
         network, layout = self.with_newcomers(), self.layout
         terms, reward_functions = parse_reward(self.reward)
-        models = [model for name, model in USER_MODELS.items() if name == self.acceptance]
+        models = declared_models(self.acceptance)
         built_in = [dynamic for dynamic in self.dynamics if isinstance(dynamic, BuiltIn)]
         jitted = [reward_hook(*term) for term in reward_functions if is_jitted(term[0])]
         reward_functions = [term for term in reward_functions if not is_jitted(term[0])]
@@ -73,6 +72,9 @@ class Settings:
             )
 
         start = starting_state(network, self.split, self.reciprocal)
+        compiled_model, user_model = parse_acceptance(
+            self.acceptance, network, start.split, self.reciprocal, self.slate
+        )
         state = start.state(
             network,
             *labellings,
@@ -88,7 +90,7 @@ class Settings:
         simulation = Simulation(
             state=state,
             replay=start.replay,
-            user_model=PairHooks(map(Hook, models)),
+            user_model=compiled_model,
             draws=AnswerDraws(fatigue=self.fatigue, seed=Random()),
             dynamics=StepHooks(filter(None, (dynamic.step_hook() for dynamic in built_in))),
             world_seed=Random(),
@@ -101,7 +103,6 @@ class Settings:
         )
         for dynamic in built_in:
             dynamic.prepare(start.split, network.n_users, network.directed)
-        user_model = parse_acceptance(self.acceptance, network, start.split, self.reciprocal)
         retriever = layout.shortlist if callable(layout.shortlist) else None
         parts = OwnParts(reward_functions, user_model, retriever, self.dynamics)
         return Episode(simulation, start.split, network.labels, value_names, parts)

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 from contactrec._utils.arguments import check_range
+from contactrec.compiled import Struct
+from contactrec.compiled.hooks import Hook
 from contactrec.graph import Graph
+from contactrec.state.state import State
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,18 @@ class Homophily:
     def __call__(self, graph: Graph, user: int, contact: int) -> float:
         kind = graph.community if graph.group is None else graph.group
         return self.same if kind[user] == kind[contact] else self.other
+
+    def hook(self) -> Hook:
+        """The same model for the compiled step."""
+        return Hook(_chance, _Chances(same=self.same, other=self.other))
+
+
+class _Chances(Struct):
+    same: float
+    other: float
+
+
+def _chance(chances: _Chances, state: State, user: int, contact: int) -> float:
+    group = state.tracked.groups.group
+    kind = group if len(group) else state.tracked.mixing.community
+    return chances.same if kind[user] == kind[contact] else chances.other

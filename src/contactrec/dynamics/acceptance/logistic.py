@@ -2,125 +2,117 @@
 
 import math
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from contactrec._utils.arguments import check_index
-from contactrec._utils.regression import fit_logistic
-from contactrec.compiled import Bools, Floats, FloatTable, Indices, Int32s, kernel
-from contactrec.compiled.lists import contains
-from contactrec.dynamics.acceptance.replay import Replay, future_contacts
+from contactrec._utils.regression import fit_logistic, shift_to_total
+from contactrec.compiled import Floats, FloatTable, Struct, frozen
+from contactrec.compiled.hooks import Hook
+from contactrec.dynamics.acceptance.sampling import examples
+from contactrec.dynamics.acceptance.terms import CONTEXTS, TERMS, describe, pair_terms
 from contactrec.graph import Graph
-from contactrec.graph.adjacency import IN, OUT, UND, Adjacency, neighbours
-from contactrec.graph.scores import (
-    ADAMIC_ADAR,
-    JACCARD,
-    MCN,
-    TwoHop,
-    explore,
-    reached_contacts,
-    score,
-)
 from contactrec.network import Network, Split, split_network
+from contactrec.network.events import Events
+from contactrec.state.state import State
 
-TERMS = (
-    *("has-common-neighbour", "log-mcn", "log-adamic-adar", "root-jaccard", "follows-back"),
-    *(
-        "log-user-in-degree",
-        "log-user-out-degree",
-        "log-contact-in-degree",
-        "log-contact-out-degree",
-    ),
-)
-_MOST_USERS, _PAIRS_PER_STRATUM = 3000, 40
+GROWTH = 0.25
+# Edges that are held out in a guessed order are easier to predict than later ones, so the log-odds
+# that they teach are scaled by this. `benchmarks/recommenders.py out untimed_pasts` measures it.
+UNTIMED_SLOPE = 0.74
 
 
-@dataclass(frozen=True)
-class Examples:
-    """Unconnected pairs, whether each formed an edge, and how many pairs each stands for."""
-
-    terms: FloatTable
-    formed: Bools
-    weights: Floats
-
-
+@dataclass(frozen=True, eq=False)
 class LogisticUsers:
     """A logistic model of whether a pair forms an edge while the graph grows by a quarter.
 
     Attributes:
-        coefficients: One for each of `TERMS`, and then the intercept.
+        coefficients: A row for each of `CONTEXTS`, with a column for each of `TERMS`.
     """
 
-    def __init__(self, coefficients: Floats, n_users: int) -> None:
-        self.coefficients = coefficients
-        self._two_hop = TwoHop.for_users(n_users)
-        self._terms = np.zeros((1, len(TERMS)))
+    coefficients: FloatTable
+
+    def __post_init__(self) -> None:
+        if np.shape(self.coefficients) != (shape := (len(CONTEXTS), len(TERMS))):
+            raise ValueError(f"the coefficients must have the shape {shape}; use LogisticUsers.fit")
 
     @classmethod
     def fit(cls, network: Network, split: Split, reciprocal: bool = True) -> "LogisticUsers":
-        """Learn how the last fifth of the split's past followed from the rest."""
-        past = network.only(split.past)
-        found = examples(past, split_network(past, "test", reciprocal=reciprocal), reciprocal)
-        if not 0 < found.formed.sum() < len(found.formed):
-            raise ValueError("the network's past is too small to fit acceptance='logistic' to")
-        return cls(fit_logistic(found.terms, found.formed, found.weights), network.n_users)
+        """Learn how the last fifth of the split's past followed from the rest.
 
-    def chances(self, terms: FloatTable) -> Floats:
-        return 1 / (1 + np.exp(-(terms @ self.coefficients[:-1] + self.coefficients[-1])))
+        Every pair has more neighbours by now than it had then, which would raise all chances. The
+        intercept is therefore set last, so that the split's own graph grows by a quarter.
+        """
+        fitted = _fitted.setdefault(split, {})
+        if reciprocal not in fitted:
+            is_guessed = split.past.time is None and not split.is_random
+            past = network.only(split.past)
+            slopes, share = learn(
+                with_guessed_times(past, reciprocal) if is_guessed else past, reciprocal
+            )
+            slopes *= UNTIMED_SLOPE if is_guessed else 1
+            now = examples(network, split, split.start[:0], reciprocal)
+            log_odds = cls(slopes).log_odds(now.contexts, now.terms)
+            slopes[0, 0] += shift_to_total(log_odds, now.weights, GROWTH * len(split.start) * share)
+            fitted[reciprocal] = frozen(slopes)
+        return cls(fitted[reciprocal])
+
+    def log_odds(self, contexts: FloatTable, terms: FloatTable) -> Floats:
+        return np.asarray((contexts @ self.coefficients * terms).sum(axis=1))
+
+    def hook(self) -> Hook:
+        """The same model for the compiled step."""
+        return Hook(_chance, _Coefficients(table=self.coefficients))
 
     def __call__(self, graph: Graph, user: int, contact: int) -> float:
-        if graph.n_users != (n_users := len(self._two_hop.sums)):
-            raise ValueError("the model was fitted to another network; use acceptance='logistic'")
-        user, contact = check_index("user", user, n_users), check_index("contact", contact, n_users)
-        _describe(self._two_hop, graph.adjacency, user, np.array([contact], np.int32), self._terms)
-        return self.chances(self._terms).item()
+        ends = (
+            check_index("user", user, graph.n_users),
+            check_index("contact", contact, graph.n_users),
+        )
+        pair = Events(*np.reshape(ends, (2, 1)))
+        return 1 / (1 + math.exp(-self.log_odds(*describe(graph.adjacency, pair)).item()))
 
 
-def examples(network: Network, split: Split, reciprocal: bool = True) -> Examples:
-    """For a sample of users, all new edges and a weighted sample of the other pairs.
+_fitted: WeakKeyDictionary[Split, dict[bool, FloatTable]] = WeakKeyDictionary()
 
-    Near and far pairs are sampled apart, as a uniform sample would hold almost no near ones.
+
+def learn(past: Network, reciprocal: bool) -> tuple[FloatTable, float]:
+    """Fit the last fifth of `past`. Also returns how many open pairs each of its edges closed.
+
+    That is below 1 where new edges bring in new users, and up to 2 in an undirected graph.
     """
-    graph = Adjacency.of(split.start, split.present, network.n_users, network.directed)
-    future = Replay.of(split.future, network.n_users, network.directed)
-    rng, two_hop = np.random.default_rng(0), TwoHop.for_users(network.n_users)
-    barred, formed, near, far = range(4)
-    strata = np.full(network.n_users, barred, np.int8)
-    blocks = []
-    for user in rng.permutation(np.flatnonzero(graph.links.size))[:_MOST_USERS].tolist():
-        strata[graph.present] = far
-        strata[_within_two_hops(two_hop, graph, user)] = strata[neighbours(graph, user, IN)] = near
-        later = future_contacts(future, user)
-        strata[later[strata[later] != barred]] = formed
-        strata[user] = strata[neighbours(graph, user, OUT if reciprocal else UND)] = barred
-        for stratum in (formed, near, far):
-            members = np.flatnonzero(strata == stratum).astype(np.int32)
-            size = min(len(members), _PAIRS_PER_STRATUM)
-            terms = np.zeros((size, len(TERMS)))
-            _describe(two_hop, graph, user, rng.choice(members, size, replace=False), terms)
-            weight = len(members) / max(size, 1)
-            blocks.append((terms, np.full(size, stratum == formed), np.full(size, weight)))
-    return Examples(*map(np.concatenate, zip(*blocks, strict=True)))
+    cut = split_network(past, "test", reciprocal=reciprocal)
+    found = examples(past, cut, cut.future, reciprocal)
+    if not 0 < found.formed.sum() < len(found.formed):
+        raise ValueError("the network's past is too small to fit acceptance='logistic' to")
+    products = (found.contexts[:, :, None] * found.terms[:, None]).reshape(len(found.formed), -1)
+    # The first product is always 1, and the intercept takes its place.
+    fitted = fit_logistic(products[:, 1:], found.formed, found.weights, by_newton=True)
+    share = float(found.weights @ found.formed) / len(cut.future)
+    return np.roll(fitted, 1).reshape(len(CONTEXTS), len(TERMS)), share
 
 
-@kernel
-def _within_two_hops(two_hop: TwoHop, graph: Adjacency, user: int) -> Indices:
-    explore(two_hop, graph, user)
-    return reached_contacts(two_hop)
+def with_guessed_times(past: Network, reciprocal: bool) -> Network:
+    """Give each pair a random time of first contact, which is earlier the more contacts it had."""
+    events = past.events
+    is_all_mutual = events.among(Events(events.target, events.source).edges()).all()
+    pairs = events.pairs(ordered=reciprocal and not is_all_mutual)  # or a reverse would tell
+    pair_of_event = np.unique(pairs, return_inverse=True)[1]
+    n_contacts = np.fmax(np.bincount(pair_of_event, events.weight), 1)
+    times = np.random.default_rng(0).exponential(1 / n_contacts)[pair_of_event]
+    return past.only(Events(events.source, events.target, times)[times.argsort(kind="stable")])
 
 
-@kernel
-def _describe(
-    two_hop: TwoHop, graph: Adjacency, user: int, contacts: Int32s, terms: FloatTable
-) -> None:
-    explore(two_hop, graph, user)
-    for row, contact in enumerate(contacts):
-        common = score(two_hop, graph, MCN, contact)
-        terms[row, 0] = common > 0
-        terms[row, 1] = math.log1p(common)
-        terms[row, 2] = math.log1p(score(two_hop, graph, ADAMIC_ADAR, contact))
-        terms[row, 3] = math.sqrt(score(two_hop, graph, JACCARD, contact))
-        terms[row, 4] = contains(neighbours(graph, user, IN), contact)
-        for column, end in ((5, user), (7, np.int64(contact))):
-            terms[row, column] = math.log1p(graph.in_degree[end])
-            terms[row, column + 1] = math.log1p(graph.out_degree[end])
+class _Coefficients(Struct):
+    table: FloatTable
+
+
+def _chance(coefficients: _Coefficients, state: State, user: int, contact: int) -> float:
+    contexts, terms = pair_terms(state.graph, state.turn.relation, user, contact)
+    log_odds = 0.0
+    for row, context in enumerate(contexts):
+        if context:
+            for column, term in enumerate(terms):
+                log_odds += context * coefficients.table[row, column] * term
+    return 1 / (1 + math.exp(-log_odds))
