@@ -45,10 +45,13 @@ class Loader:
     Attributes:
         sources: What has been read. A loader that is given another's runs the same code afresh,
             in any process, even if the files have since been edited.
+        is_traced: Whether `origin_of` is to know what it loads, for as long as the process lasts.
     """
 
-    def __init__(self, sources: Mapping[str, Source] | None = None) -> None:
-        self.sources = dict(sources or {})
+    def __init__(
+        self, sources: Mapping[str, Source] | None = None, is_traced: bool = False
+    ) -> None:
+        self.sources, self.is_traced = dict(sources or {}), is_traced
         self.modules: dict[str, ModuleType] = {}
 
     def function(self, text: str, **options: Any) -> Any:
@@ -61,16 +64,16 @@ class Loader:
             found = partial(found, **options)
         if not callable(found):
             raise ValueError(f"{text} is {found!r}; it must be a function or a class with __call__")
-        return found
+        return self._note(text, found)
 
     def instance(self, text: str, **options: Any) -> Any:
         """An object as it stands, or the one that a class or a function makes from the options."""
         found, options = self._find(text, options)
         if isinstance(found, type | partial) or inspect.isroutine(found):
-            return call_with(found, options, text)
-        if options:
+            found = call_with(found, options, text)
+        elif options:
             raise ValueError(f"{text} is an object, which takes no options; name its class")
-        return found
+        return self._note(text, found)
 
     def read(self, source: str) -> Source:
         if source not in self.sources:
@@ -80,10 +83,11 @@ class Loader:
             self.sources[source] = Source(path.resolve(), path.read_bytes())
         return self.sources[source]
 
-    def remember(self, text: str, loaded: object) -> None:
-        """Note where `loaded` came from, for `origin_of`."""
-        digest = self.read(_parsed(text).source).digest
-        _origins[id(loaded)] = loaded, {"code": text, "sha256": digest}
+    def _note(self, text: str, loaded: Any) -> Any:
+        if self.is_traced:
+            digest = self.read(_parsed(text).source).digest
+            _origins[id(loaded)] = loaded, {"code": text, "sha256": digest}
+        return loaded
 
     def _find(self, text: str, more: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
         source, name, options = _parsed(text)
@@ -117,10 +121,11 @@ def parse_options(text: str) -> dict[str, Any]:
 
 def literal(text: str) -> Any:
     """The number or other Python constant that `text` spells, or else the text."""
+    text = text.strip()
     try:
-        return ast.literal_eval(text.strip())
+        return ast.literal_eval(text)
     except (ValueError, SyntaxError):
-        return text.strip()
+        return {"true": True, "false": False}.get(text, text)  # as text, "false" would be true
 
 
 def call_with(factory: Callable[..., Any], options: Mapping[str, Any], name: str) -> Any:
@@ -130,7 +135,7 @@ def call_with(factory: Callable[..., Any], options: Mapping[str, Any], name: str
 
 
 def origin_of(value: object) -> dict[str, str] | None:
-    """The reference and its file's hash, for an object that a loader has remembered."""
+    """The reference and its file's hash, for an object that a traced loader has loaded."""
     return _origins[id(value)][1] if id(value) in _origins else None
 
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from contactrec.cli import compare, inspect, recommend, reproduce, train
+from contactrec.cli import compare, inspect, recommend, report, reproduce, train
 
 app = typer.Typer(
     help="Simulate contact recommendation on a social network.",
@@ -11,6 +11,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(compare.compare)
+app.command()(report.report)
 app.command()(train.train)
 app.command()(recommend.recommend)
 app.command()(reproduce.reproduce)

@@ -14,7 +14,7 @@ from contactrec.network.events import Events
 @options.command
 def inspect(
     *,
-    network: Annotated[str, typer.Argument(help="A file, or a built-in network's name.")],
+    network: Annotated[str, typer.Argument(help="A file, or a built-in network or generator.")],
     file: FileOptions,
     reciprocal: options.Reciprocal = True,
 ) -> None:

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
@@ -10,9 +9,14 @@ from typing import Annotated, Any
 
 import typer
 
+from contactrec._utils.quiet import Quietly
+from contactrec._utils.user_code import Loader
+from contactrec.cli.parsing import parse_setting
 from contactrec.envs.env import ContactRecEnv
 from contactrec.envs.tasks import TASKS, task_id
-from contactrec.network import Network, load_network, read_network
+from contactrec.experiments.networks import Networks, is_generator
+from contactrec.experiments.parts import built_in_dynamics
+from contactrec.network import GENERATORS, Network, read_network
 from contactrec.network.catalogue import NETWORKS
 
 
@@ -45,34 +49,46 @@ class FileOptions:
 
     def load(self, source: str) -> Network:
         """Read the network, and say what was read."""
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        if given and source in NETWORKS:
-            flag = next(iter(given)).replace("_", "-")
-            raise ValueError(
-                f"--{flag} is for files, but {source!r} is built in; add --network FILE"
-            )
-        logger = logging.getLogger("contactrec")
-        was_disabled, logger.disabled = logger.disabled, True  # the notes repeat every warning
-        try:
-            network = read_network(source, **given) if given else load_network(source)
-        finally:
-            logger.disabled = was_disabled
+        given = self.checked(source)
+        with Quietly():  # the notes repeat every warning
+            if given:
+                network = read_network(source, **given)
+            else:
+                network = Networks(source).get((), {}, 0, Loader())
         typer.echo("\n".join([*network.notes, repr(network)]))
         return network
 
+    def checked(self, source: str) -> dict[str, Any]:
+        """The options that were given, or an error if `source` is no file."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if given and (source in NETWORKS or is_generator(source)):
+            flag = next(iter(given)).replace("_", "-")
+            raise ValueError(f"--{flag} is for files, but {source!r} is none; add --network FILE")
+        return given
 
-NetworkName = Annotated[str, _network(f"A file, or one of: {', '.join(NETWORKS)}.")]
+
+NetworkName = Annotated[
+    str,
+    _network(
+        f"A file; or {', '.join(NETWORKS)}; or a generator ({', '.join(GENERATORS)}, file.py:name) "
+        "with any options, as in dpah:n_users=500."
+    ),
+]
 EnvId = Annotated[
     str | None,
     option(f"A task, with its own settings: {', '.join(TASKS)}.", "--env", panel="Episode"),
 ]
 Reward = Annotated[
-    str | None, _episode("A name, or weights such as 'acceptance=1,dgc=2'. Default: acceptance.")
+    str | None,
+    _episode("A name, file.py:name, or weights such as 'acceptance=1,dgc=2'. Default: acceptance."),
 ]
 EpisodeRounds = Annotated[int | None, _episode("Each round visits every user once. Default: 10.")]
 Split = Annotated[str, _episode("train, validation or test.")]
 Rounds = Annotated[int, _episode("Each round visits every user once.")]
 Reciprocal = Annotated[bool, _episode("Whether a user's followers may be recommended.")]
+Versus = Annotated[
+    str | None, option("The agent to measure effects against. Default: none.", panel="Study")
+]
 Seeds = Annotated[int, _running("How many episodes for each agent.")]
 
 
@@ -81,9 +97,10 @@ class EnvOptions:
     """None means "not given", so that a task's own setting stands."""
 
     reciprocal: Reciprocal = True
-    acceptance: Annotated[str | None, _episode("replay (the default), logistic or homophily.")] = (
-        None
-    )
+    acceptance: Annotated[
+        str | None,
+        _episode("replay (the default), logistic, homophily, a chance, or file.py:name."),
+    ] = None
     fatigue: Annotated[
         float | None, _episode("Interest lost with each refusal in a row, 0 to 1.")
     ] = None
@@ -93,14 +110,30 @@ class EnvOptions:
     groups: Annotated[str | None, _episode("A user attribute, or degree.")] = None
     communities: Annotated[str | None, _episode("A user attribute. Default: detected.")] = None
     shortlist: Annotated[
-        str | None, _episode("A source, or shares such as 'jaccard=3,random=1', for every agent.")
+        str | None,
+        _episode(
+            "A source, shares such as 'jaccard=3,random=1', or file.py:name, for every agent."
+        ),
     ] = None
+    dynamics: Annotated[
+        list[str] | None,
+        _episode(
+            f"{', '.join(built_in_dynamics())} or file.py:name, with any options, as in "
+            "patience:n=3. Repeat for more.",
+            "--dynamic",
+        ),
+    ] = None
+    can_pass: Annotated[bool | None, _episode("Let agents recommend nobody.", "--can-pass")] = None
 
     def arguments(self, env_id: str | None = None, **others: Any) -> dict[str, Any]:
         """Outside a task the defaults are spelt out, as stored studies have them."""
         options = others | vars(self)
-        if shortlist := options.pop("shortlist"):
-            options["shortlist"] = _parse_weights(shortlist, "--shortlist", "jaccard=3,random=1")
+        for name in ("shortlist", "dynamics", "can_pass"):
+            if not options[name]:
+                del options[name]
+        for name in ("shortlist", "acceptance"):
+            if options.get(name):
+                options[name] = parse_setting(name, options[name])
         if task_id(env_id):
             return {name: value for name, value in options.items() if value is not None}
         defaults = ContactRecEnv.__init__.__kwdefaults__ or {}
@@ -111,28 +144,13 @@ class EnvOptions:
 class RunOptions:
     every: Annotated[int | None, _running("Rounds between checkpoints.")] = None
     metrics: Annotated[
-        list[str] | None, _running("One to record; repeat for more.", "--metric")
+        list[str] | None, _running("A name or file.py:name to record. Repeat for more.", "--metric")
     ] = None
     workers: Annotated[int | None, _running("Runs at once; by default one per core.")] = None
     backend: Annotated[str, _running("processes or ray.")] = "processes"
 
     def arguments(self) -> dict[str, Any]:
         return dict(vars(self), progress=True)
-
-
-def parse_reward(text: str | None) -> Any:
-    return None if text is None else _parse_weights(text, "--reward", "acceptance=1,dgc=2")
-
-
-def _parse_weights(text: str, flag: str, example: str) -> Any:
-    if "=" not in text:
-        return text
-    try:
-        return {
-            name.strip(): float(weight) for name, weight in (t.split("=") for t in text.split(","))
-        }
-    except ValueError as error:
-        raise ValueError(f"cannot read {flag} {text!r}; write {example!r}") from error
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:

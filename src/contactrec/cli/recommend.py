@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from contactrec._utils.user_code import Loader
 from contactrec.cli import options
 from contactrec.cli.options import EnvOptions, FileOptions, option
-from contactrec.experiments.agents import make_agent
+from contactrec.experiments.agents import load_agent
+from contactrec.experiments.parts import with_parts
 from contactrec.experiments.store import write_csv
 
 
@@ -15,7 +17,7 @@ from contactrec.experiments.store import write_csv
 def recommend(
     *,
     out: Annotated[Path, option("The CSV file to write.")] = Path("recommendations.csv"),
-    agent: Annotated[str, option("A name, or the path of a model.")] = "adamic-adar",
+    agent: Annotated[str, option("A name, a model.zip, or file.py:name.")] = "adamic-adar",
     k: Annotated[int, option("The length of each list.", "-k", "--top")] = 10,
     chosen: Annotated[
         list[str] | None, option("An id; repeat for more. Default: all.", "--user")
@@ -31,8 +33,11 @@ def recommend(
 
     if out.exists():
         raise FileExistsError(f"{out} already exists; choose another name or delete it")
-    recommender = make_agent(agent)
-    recommender.fit(file.load(network), seed, **env.arguments(getattr(recommender, "task", None)))
+    recommender = load_agent(agent, {}, loader := Loader())
+    if not (hasattr(recommender, "fit") and hasattr(recommender, "recommend")):
+        raise ValueError(f"{agent} makes no lists; derive it from contactrec_agents.ScoringAgent")
+    arguments = with_parts(env.arguments(getattr(recommender, "task", None)), loader)
+    recommender.fit(file.load(network), seed, **arguments)
     graph = recommender.env.graph
     ids = {str(id_): id_ for id_ in graph.labels[graph.present].tolist()}
     for unknown in {*(chosen or ())} - ids.keys():

@@ -5,8 +5,11 @@ from typing import Annotated
 
 import typer
 
+from contactrec._utils.user_code import Loader
 from contactrec.cli import options
 from contactrec.cli.options import EnvOptions, FileOptions, option
+from contactrec.cli.parsing import parse_setting
+from contactrec.experiments.parts import with_parts
 
 
 @options.command
@@ -33,9 +36,9 @@ def train(
     from importlib.metadata import entry_points
 
     (trainer,) = entry_points(group="contactrec.commands", name="train")
+    arguments = env.arguments(env_id, rounds=rounds) | {"reward": parse_setting("reward", reward)}
     training = trainer.load()(
         file.load(network),
-        reward=options.parse_reward(reward),
         algorithm=algorithm,
         steps=steps,
         checkpoints=checkpoints,
@@ -43,7 +46,7 @@ def train(
         out=out,
         progress=True,
         env=env_id,
-        **env.arguments(env_id, rounds=rounds),
+        **with_parts(arguments, Loader(is_traced=True)),
     )
     typer.echo(f"\nReward per step\n{training.curve.to_string(index=False)}\n")
     flags = f"--env {env_id} " * bool(env_id) + f"--agent {training.path}"

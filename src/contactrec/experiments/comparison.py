@@ -13,6 +13,7 @@ from contactrec.experiments.averages import margin, with_gain
 from contactrec.experiments.effects import find_agent, paired_effects
 from contactrec.experiments.pictures import Picture
 from contactrec.experiments.recording import OWN_SETTINGS, RUN_COLUMNS
+from contactrec.experiments.report import to_latex, to_markdown, write_report
 from contactrec.experiments.store import (
     read_csv,
     read_pictures,
@@ -20,6 +21,7 @@ from contactrec.experiments.store import (
     read_settings,
     table_path,
     write_csv,
+    write_text,
 )
 
 if TYPE_CHECKING:
@@ -167,19 +169,45 @@ class Comparison:
         table = read_csv(path)
         return table.astype({"accepted": bool}) if name == "log" else table
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write the tables and the plots to `folder`."""
+    def report(self, path: str | PathLike[str], versus: str | None = None) -> None:
+        """Write the settings, effects, curves, heat maps and networks as one HTML file."""
+        rival = versus or self._versus
+        write_report(self, path, rival and find_agent(rival, self.history["agent"].unique()))
+
+    def to_markdown(self, table: str = "summary", versus: str | None = None) -> str:
+        """The "summary" as it is printed, or the "effects", as a Markdown table.
+
+        Examples:
+            >>> from contactrec import compare
+            >>> study = compare(["none", "mcn"], seeds=1, rounds=1, metrics=[], workers=1)
+            >>> study.to_markdown("effects").split()[:6]
+            ['|', 'agent', '|', 'versus', '|', 'metric']
+        """
+        return to_markdown(self._exported(table, versus))
+
+    def to_latex(self, table: str = "summary", versus: str | None = None) -> str:
+        """The same tables as `to_markdown`, as a LaTeX `tabular` for the package booktabs."""
+        return to_latex(self._exported(table, versus))
+
+    def save(self, folder: str | PathLike[str]) -> Path:
+        """Write the tables, the plots and the report to `folder`, and return the report's path."""
         from contactrec.experiments import plots
 
-        folder = Path(folder)
-        write_csv(self.table, folder / "summary.csv")
-        write_csv(self.history, folder / "history.csv")
+        folder, shown = Path(folder), {"summary": self.formatted()}
+        tables = {"summary": self.table, "history": self.history}
         if self._versus:
-            write_csv(self.effects(self._versus), folder / "effects.csv")
+            tables["effects"] = shown["effects"] = self.effects(self._versus)
         if self.runs is not None:
-            write_csv(self.runs, folder / "runs.csv")
-        plots.save(plots.totals(self.table), folder / "totals.png")
-        plots.save(plots.overview(self.history), folder / "metrics.png")
+            tables["runs"] = self.runs
+        for name, table in tables.items():
+            write_csv(table, folder / f"{name}.csv")
+        for name, table in shown.items():
+            write_text(f"{to_markdown(table)}\n", folder / f"{name}.md")
+            write_text(f"{to_latex(table)}\n", folder / f"{name}.tex")
+        plots.save_figures(self, folder)
+        has_own_report = (folder / "findings.csv").exists()  # as the thesis's study does
+        self.report(path := folder / ("study.html" if has_own_report else "report.html"))
+        return path
 
     def formatted(self) -> "pd.DataFrame":
         """The main columns of `table` as text, best reward first, and then the starting graph."""
@@ -192,13 +220,18 @@ class Comparison:
             text += f"\n\n{printing.effects_text(effects, self.grid)}"
         return text
 
+    def _exported(self, table: str, versus: str | None) -> "pd.DataFrame":
+        check_names("table", [table], ("summary", "effects"))
+        rival = versus or self._versus or "none"
+        return self.formatted() if table == "summary" else self.effects(rival)
+
     @property
     def _run_columns(self) -> list[str]:
         return list(dict.fromkeys([*self.grid, *RUN_COLUMNS]))
 
     @property
     def _versus(self) -> str | None:
-        agents = set(self.history["agent"])
+        agents = set(self.history["agent"].unique())
         return self.versus or ("none" if "none" in agents and len(agents) > 1 else None)
 
 

@@ -23,6 +23,11 @@ def is_generator(source: object, has_arguments: bool = False) -> bool:
     return bool(parse_reference(source)) and not Path(source).exists()
 
 
+def portable(generator: object) -> object:
+    """A built-in generator as its name, which stored settings can hold."""
+    return next((name for name, one in GENERATORS.items() if one is generator), generator)
+
+
 class Networks:
     """Makes networks, and holds on to them for the runs that share them."""
 
@@ -63,7 +68,8 @@ class Networks:
         return arguments.pop("network", self.source), arguments
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_latest": {}}
+        source = self.source if is_generator(self.source, True) else None  # or it has been read
+        return {"source": source, "_fixed": self._fixed, "_latest": {}}
 
 
 def _generator(source: Any, arguments: Options, loader: Loader) -> tuple[Any, Options]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from contactrec._utils.user_code import Loader, call_with, parse_options, parse_reference
-from contactrec.dynamics.base import BuiltIn
+from contactrec.dynamics.base import METHODS, BuiltIn
 from contactrec.envs.tasks import TASKS
 from contactrec.experiments.recording import name_of
 from contactrec.experiments.terms import Options
@@ -46,10 +46,7 @@ def with_parts(options: Options, loader: Loader, changes: Changes | None = None)
 
     def function(given: Any) -> Any:
         new = changes.get(name_of(given), {}) if _is_code(given) else {}
-        if not parse_reference(given):
-            return rebuilt(given, new)
-        loader.remember(given, loaded := loader.function(given, **new))
-        return loaded
+        return loader.function(given, **new) if parse_reference(given) else rebuilt(given, new)
 
     for role in _FUNCTIONS:
         given = everything.get(role)
@@ -62,6 +59,9 @@ def with_parts(options: Options, loader: Loader, changes: Changes | None = None)
         own["dynamics"] = [
             _dynamic(one, loader, changes.get(_dynamic_name(one), {})) for one in dynamics
         ]
+        named = (built_in_dynamic(one) for one in dynamics if isinstance(one, str))
+        if any(kind and kind.needs_pass for kind in named):
+            own.setdefault("can_pass", True)
     return own
 
 
@@ -107,8 +107,10 @@ def _dynamic(given: Any, loader: Loader, changes: Options) -> Any:
     if not parse_reference(given):
         known = ", ".join(built_in_dynamics())
         raise ValueError(f"unknown dynamic {given!r}; choose from {known}, or write file.py:name")
-    loader.remember(given, loaded := loader.instance(given, **changes))
-    return loaded
+    dynamic = loader.instance(given, **changes)
+    if not any(hasattr(dynamic, method) for method in METHODS):
+        raise ValueError(f"{given} is no dynamic; give it one of the methods {', '.join(METHODS)}")
+    return dynamic
 
 
 def _dynamic_name(given: Any) -> str:

@@ -13,6 +13,8 @@ from contactrec.experiments.terms import Options
 from contactrec.experiments.treatment import TREATMENT_OPTIONS, Treatment
 from contactrec.rewards import RewardLike
 
+_OF_GRID = ("changes", "cell")
+
 
 @dataclass(frozen=True)
 class Run:
@@ -60,7 +62,12 @@ class Run:
         return with_parts(options, loader, changes), Treatment(**treatment)
 
     def settings(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value != {}}
+        """A network in the grid is left out, as the study records a hash of each."""
+        changes = dict(self.changes)
+        if not (callable(network := changes.get("network")) or isinstance(network, str)):
+            changes.pop("network", None)
+        settings = vars(self) | {"changes": changes}
+        return {name: one for name, one in settings.items() if name not in _OF_GRID or one}
 
     def _changes_to(self, owner: str) -> dict[str, Any]:
         """The changes "owner.argument", by argument. The env's own have no owner."""

@@ -11,18 +11,21 @@ from contactrec._utils.user_code import origin_of
 from contactrec.experiments.parts import built_in_dynamic
 
 FORMATS = {"study": 2, "training": 1}
-# Raise a model's revision whenever its chances change. Settings without one had revision 1.
-USER_MODEL_REVISIONS = {"logistic": 2}
-_NOT_COMPARED = ("format", "about")
+# Raise the revision of a user model or an agent whenever its seeded results change, so that no
+# study mixes old runs with new ones. Whatever is not listed, here or in a folder, has revision 1.
+REVISIONS = {
+    "the logistic user model": 2,
+    **{f"the agent {name}": 2 for name in ("ucb1", "consul", "private-walk", "private-rank")},
+    "the agent fair-oracle": 2,
+}
+_NOT_COMPARED = ("format", "about", "revisions")
 
 
 def described(settings: Mapping[str, Any], kind: str = "study") -> tuple[dict[str, Any], bool]:
     """The settings in JSON's types, and whether they hold objects that cannot be compared."""
     opaque: list[object] = []
     plain = _plain({"format": FORMATS.get(kind, 1), **settings}, opaque)
-    changes = (run.get("changes", {}) for run in plain.get("runs", ()))
-    used = [options.get("acceptance") for options in (plain, *changes)]
-    if revisions := {name: one for name, one in USER_MODEL_REVISIONS.items() if name in used}:
+    if revisions := {name: REVISIONS[name] for name in _revisable(plain) if name in REVISIONS}:
         plain["revisions"] = revisions
     return plain, bool(opaque)
 
@@ -45,11 +48,11 @@ def refusal(old: dict[str, Any], new: dict[str, Any], is_opaque: bool, kind: str
         key for key in old | new if key not in _NOT_COMPARED and old.get(key) != new.get(key)
     ]
     only_loads = "so it can be loaded but not resumed"
-    if "revisions" in changed and "acceptance" not in changed and "runs" not in changed:
-        models = ", ".join(old.get("revisions", {}) | new.get("revisions", {}))
+    stored = old.get("revisions", {})
+    if revised := [one for one in _revisable(old) if stored.get(one, 1) != REVISIONS.get(one, 1)]:
         return (
-            f"a {kind} made with another revision of the {models} user model, which gave other "
-            f"chances of acceptance, {only_loads}"
+            f"a {kind} made with another revision of {' and '.join(revised)}, "
+            f"whose results differ from this one's, {only_loads}"
         )
     before, now = _hashes(old), _hashes(new)
     if edited := [name for name in before if before[name] != now.get(name, before[name])]:
@@ -62,6 +65,17 @@ def refusal(old: dict[str, Any], new: dict[str, Any], is_opaque: bool, kind: str
         )
     names = ", ".join(changed).replace("runs", "agents, rewards or seeds")
     return f"a {kind} with other settings ({names})" if changed else None
+
+
+def _revisable(settings: dict[str, Any]) -> list[str]:
+    """The user models and the agents that the settings name."""
+    runs = settings.get("runs", ())
+    models = [
+        one.get("acceptance") for one in (settings, *(run.get("changes", {}) for run in runs))
+    ]
+    names = [f"the {model} user model" for model in models if isinstance(model, str)]
+    names += [f"the agent {str(run['agent']).partition(':')[0]}" for run in runs]
+    return list(dict.fromkeys(names))
 
 
 def _hashes(settings: dict[str, Any]) -> dict[str, str]:

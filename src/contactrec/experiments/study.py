@@ -18,7 +18,7 @@ from contactrec.experiments.agents import Agent, files_named
 from contactrec.experiments.comparison import Comparison, joined
 from contactrec.experiments.evaluate import run_episode
 from contactrec.experiments.kept import graph_tables, tables_to_keep
-from contactrec.experiments.networks import Networks, NetworkSource, is_generator
+from contactrec.experiments.networks import Networks, NetworkSource, is_generator, portable
 from contactrec.experiments.pictures import Picture, Sketch
 from contactrec.experiments.recording import (
     OWN_SETTINGS,
@@ -131,8 +131,6 @@ class Study:
     def set_up(self, run: Run, networks: Networks, loader: Loader) -> Setup:
         agent, network = run.new_agent(loader), networks.get(*run.network(), run.seed, loader)
         chosen, treatment = run.terms(self.env_options, loader)
-        if self.is_treated:
-            chosen["can_pass"] = True
         options = options_for_agent(agent, chosen)
         if (task := getattr(agent, "task", None)) and task != options.get("task"):
             raise ValueError(f"{run.label} is for the task {task}; pass env={task!r} (--env)")
@@ -156,7 +154,7 @@ class Study:
         paths = (path for run in self.runs for path in files_named(run.agent, run.changes))
         columns = by_column(self.metrics or ())
         additions = {
-            "generator": networks.source if is_generated else None,
+            "generator": portable(networks.source) if is_generated else None,
             "grid": self.grid,
             "code": {name: source.digest for name, source in self.sources.items()},
         }
@@ -242,7 +240,7 @@ class Study:
             return ray_backend.map_unordered(_execute, networks, calls, workers)
         workers = min(workers or cpu_count(), len(calls))
         # Only pickling gives each run its own copy of a closure, so the user's code always travels.
-        given = [self.env_options, self.metrics, self.declarations, [*map(vars, self.runs)]]
+        given = [self.env_options, self.metrics, self.declarations, [*map(Run.settings, self.runs)]]
         if workers > 1 or (calls and has_python_objects(given)):
             return processes.map_unordered(_execute, networks, calls, workers)
         return (_execute(networks, *call) for call in calls)

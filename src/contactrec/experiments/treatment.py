@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from contactrec._utils.arguments import check_range
 from contactrec.envs.env import ContactRecEnv
+from contactrec.simulation.step import SKIP
 
 Window = Sequence[int | None]
 TREATMENT_OPTIONS = ("window", "share", "redraw")
@@ -65,24 +66,26 @@ class Gate:
         self._treatment, self._env, self._act = treatment, env, act
         self._rounds, self._turn = treatment.rounds_of(env), env.state.turn
         self._entropy: Any = np.random.SeedSequence(seed).entropy
-        self._pass = [env.pass_action] * env.slate if env.slate else env.pass_action
+        self._pass = [SKIP] * env.slate if env.slate else SKIP  # it needs no `can_pass`
+        self._visit = env.turns_per_visit
         is_present = np.isin(np.arange(env.graph.n_users), env.graph.present)
         self._cohorts = np.flatnonzero(is_present), np.flatnonzero(~is_present)
         self._group, self._round = self._draw(0), -1
 
     def act(self, observation: Any) -> Any:
-        env, turn = self._env, self._turn
+        env, turn, visit = self._env, self._turn, self._visit
         if env.round != self._round:
             self._begin_round()
-        last_turn, place = env.turns_per_visit - 1, turn.place
         is_on = self._is_on[env.user]
         action = self._act(observation) if is_on else self._pass
-        if not is_on:
-            self.n_skipped += last_turn - turn.visit_turn
-            turn.visit_turn = last_turn
-        if turn.visit_turn == last_turn:
-            turn.place = before_next = self._stops[bisect_right(self._stops, place)] - 1
-            self.n_skipped += (before_next - place) * env.turns_per_visit
+        if visit > 1 and (n_left := visit - 1 - turn.visit_turn):
+            if is_on:
+                return action
+            self.n_skipped += n_left
+            turn.visit_turn = visit - 1
+        place = turn.place
+        turn.place = before_next = self._stops[bisect_right(self._stops, place)] - 1
+        self.n_skipped += (before_next - place) * visit
         return action
 
     def _begin_round(self) -> None:
