@@ -80,7 +80,12 @@ def test_effects_are_scipys_within_each_cell():
 
 @pytest.mark.filterwarnings("error")
 def test_equal_differences_and_missing_seeds():
-    values = {"none": [1, 2, 4], "same": [1, 2, 4], "more": [3, 4, 6], "once": [None, None, 5]}
+    values = {
+        "none": [1, 2, 4],
+        "same": [1 + 4e-16, 2 + 4e-16, 4],
+        "more": [3, 4, 6],
+        "once": [None, None, 5],
+    }
     study = study_of({(1, agent): by_seed for agent, by_seed in values.items()})
     effects = study.effects(metrics=["x"]).set_index("agent").loc[:, "effect":]
     assert effects.loc["same"].tolist() == [0, 0, 0, 1, 1, 3]

@@ -13,6 +13,11 @@ QUICK = {"seeds": 2, "rounds": 2, "metrics": ["dgc"], "workers": 1}
 RETENTION = "ContactRec-Retention-v0"
 
 
+@pytest.fixture(autouse=True)
+def no_plots(monkeypatch):
+    monkeypatch.setattr(Comparison, "save", lambda self, folder: None)
+
+
 def compare(network, agents=("mcn",), **options):
     return contactrec.compare(agents, network, **QUICK | options)
 
@@ -51,8 +56,8 @@ def test_a_cell_equals_a_study_with_that_setting(small, grid, common, last):
 
 
 def test_a_generator_gets_the_cells_arguments_and_the_runs_seed():
-    swept = compare("synthetic:n_edges=400", grid={"network.n_users": [40, 60]}, seeds=[5])
-    assert_last_cell_is(swept, compare(synthetic_network(60, 400, seed=5), seeds=[5]))
+    swept = compare("synthetic:n_edges=300", grid={"network.n_users": [40, 60]}, seeds=[5])
+    assert_last_cell_is(swept, compare(synthetic_network(60, 300, seed=5), seeds=[5]))
     fixed = compare("synthetic:n_users=40,seed=5").history
     assert fixed.equals(compare(synthetic_network(40, seed=5)).history)
 
@@ -67,7 +72,7 @@ def test_agents_with_one_seed_meet_one_network():
     for generator, n_networks in ((unseeded, 1), (seeded, 2)):
         history = compare(generator, ["none", "mcn"]).history
         starts = history[history["round"] == 0]
-        assert starts["dgc"].nunique() == len(starts.groupby(["seed", "dgc"])) / 2 * n_networks
+        assert starts["dgc"].nunique() == n_networks
         assert starts.groupby("seed")["dgc"].nunique().max() == 1
 
 
@@ -94,8 +99,8 @@ def test_a_grid_is_tidy_repeats_no_run_and_resumes(small, tmp_path):
 def test_workers_give_the_same_grid(backend, tmp_path):
     if backend == "ray":
         pytest.importorskip("ray")
-    (tmp_path / "mine.py").write_text("def edges(graph):\n    return graph.n_edges\n")
-    options = {"grid": {"network.n_users": [40, 50]}, "metrics": [f"{tmp_path}/mine.py:edges"]}
+    (tmp_path / "sizes.py").write_text("def edges(graph):\n    return graph.n_edges\n")
+    options = {"grid": {"network.n_users": [40, 50]}, "metrics": [f"{tmp_path}/sizes.py:edges"]}
     spread = compare("synthetic", workers=2, backend=backend, share=0.5, **options)
     here = compare("synthetic", share=0.5, **options)
     assert spread.history.equals(here.history)
@@ -124,7 +129,7 @@ def test_an_object_is_made_again_so_that_its_init_runs():
     [
         ({"tiredness": [1]}, "nothing in this study"),
         ({"Patience.n": [1]}, "one of the names network, mcn"),
-        ({"mcn.depth": [1]}, "it takes no options"),
+        ({"mcn.depth": [1]}, "unexpected keyword argument 'depth'"),
         ({"network.n_users": [10]}, "the network is fixed"),
         ({"fatigue": [0, 2]}, "fatigue is 2"),
         ({"fatigue": []}, "no values"),

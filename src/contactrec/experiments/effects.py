@@ -107,6 +107,8 @@ def _tested(own: Any, other: Any) -> Any:
     """The mean difference, its interval and its p-value, for each row of seeds."""
     from scipy.stats import ttest_rel
 
+    # The same sum in another order differs by rounding, which is no effect however consistent.
+    own = np.where(np.isclose(own, other, rtol=1e-12, atol=1e-15), other, own)
     differences = own - other
     mean = differences.mean(axis=1)
     results = np.full((len(mean), 4), np.nan)

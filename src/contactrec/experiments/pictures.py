@@ -45,6 +45,7 @@ class Sketch:
             "after": self._edges(users, {user: graph.successors(user).tolist() for user in users}),
             "directed": bool(graph.directed),
             "n_users": n_users,
+            "minority": None if graph.group is None else int(graph.minority),
         }
         for name in ("community", "group"):
             picture[name] = None
@@ -73,7 +74,7 @@ def _values(graph: Graph) -> dict[str, Any]:
 
 
 def _connected_sample(graph: Graph) -> list[int]:
-    """Users in the order that a random walk meets them, so that any first part hangs together."""
+    """Users as a depth-first search meets them, so that any first part hangs together."""
     rng, present = np.random.default_rng(0), graph.present
     degrees = (graph.in_degree + graph.out_degree)[present]
     chosen: dict[int, None] = {}

@@ -20,7 +20,7 @@ _MEANINGS = {
     "accepted": "The recommendations that became edges.",
     OWN_SETTINGS: "What the agent had its own way, so that it is not on equal terms with the rest.",
 }
-_LEVEL = 0.05
+LEVEL = 0.05
 
 
 def meanings() -> dict[str, str]:
@@ -71,7 +71,7 @@ def effects_text(effects: "pd.DataFrame", grid: Sequence[str]) -> str:
     """A row for each cell and agent, and a column for each metric."""
     cells = [
         f"{_number(effect, '+')}{f' ± {_number(high - effect)}' * (high == high)}"
-        + (" *" if p < _LEVEL else "  ")
+        + (" *" if p < LEVEL else "  ")
         for effect, high, p in effects[["effect", "high", "p-adjusted"]].to_numpy().tolist()
     ]
     keys = [*grid, "agent"]
@@ -79,7 +79,7 @@ def effects_text(effects: "pd.DataFrame", grid: Sequence[str]) -> str:
     wide = wide[effects["metric"].unique()].rename_axis(columns=None).reset_index()
     shown = effects[keys].drop_duplicates().merge(wide, on=keys).fillna("")
     note = (
-        f"± is the 95% margin. * marks a p-value below {_LEVEL} in a paired t-test, adjusted for "
+        f"± is the 95% margin. * marks a p-value below {LEVEL} in a paired t-test, adjusted for "
         f"all {effects['p'].count():,} tests (Benjamini-Hochberg)."
         if effects["p"].count()
         else "One seed gives no margins and no tests."
@@ -105,7 +105,7 @@ def _means(frame: "pd.DataFrame", names: list[str], keys: list[str]) -> "pd.Data
 def _number(value: float, sign: str = "") -> str:
     """Four decimals, unless they would hide a small value or pad a large one."""
     form = ",.1f" if abs(value) >= 100 else ".1e" if 1e-12 < abs(value) < 5e-5 else ".4f"
-    return f"{value:{sign}z{form}}"
+    return f"{value:{sign}z{form}}" if value == value else ""
 
 
 def _text(shown: "pd.DataFrame") -> str:

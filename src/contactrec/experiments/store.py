@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _OUTPUTS = ("*.csv", "*.png", "*.html", "runs/*.json")
 _MORE_OUTPUTS = ("summary.*", "effects.*", "pictures/*.json", "runs/*.csv")  # of a study
+_STORED_AS = {"b": int, "O": str}
 _FORMULA = r"'*[=+\-@\t\r]"  # text that already looks escaped is escaped too, so it can be undone
 
 
@@ -48,8 +50,9 @@ class Store:
     ) -> None:
         """The history comes last, since it marks the run as finished."""
         for name, table in (tables or {}).items():
-            flags = dict.fromkeys(table.select_dtypes(bool), int)  # `read_csv` takes no True
-            write_csv(table.astype(flags), table_path(self.folder, number, name))
+            # So that each column is all numbers or all text, which `read_csv` can tell apart.
+            kinds = {key: _STORED_AS.get(kind.kind, kind) for key, kind in table.dtypes.items()}
+            write_csv(table.astype(kinds), table_path(self.folder, number, name))
         if picture:
             _write_json(picture, self.folder / "pictures" / f"{number}.json")
         _write_json(history.to_dict("list"), self.folder / "runs" / f"{number}.json")
@@ -112,10 +115,13 @@ def read_csv(path: Path) -> "pd.DataFrame":
     import pandas as pd
 
     with path.open(encoding="utf-8", newline="") as file:
-        rows = csv.reader(file, quoting=csv.QUOTE_NONNUMERIC)
-        first = zip(next(rows), next(rows, ()), strict=False)
-        texts = {name: str for name, value in first if isinstance(value, str)}
-    table = pd.read_csv(path, dtype=texts, na_filter=False, float_precision="round_trip")
+        first = next(islice(csv.reader(file, quoting=csv.QUOTE_NONNUMERIC), 1, None), [])
+    numbers = [place for place, value in enumerate(first) if not isinstance(value, str)]
+    # pandas' own parser would round the last digit of some floats.
+    table = pd.read_csv(path, dtype=str, na_filter=False)
+    for place in numbers:
+        column = table.iloc[:, place]
+        table[column.name] = column.astype(int if column[0].lstrip("-").isdigit() else float)
     return _replaced(table, f"^'({_FORMULA})", r"\1")
 
 

@@ -40,8 +40,6 @@ from contactrec.rewards.declaring import portable_reward, reward_label
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Run", "Study"]
-
 BACKENDS = ("processes", "ray")
 
 
@@ -83,9 +81,6 @@ class Study:
     layouts: Options = field(default_factory=dict)
     declarations: Sequence[Declaration] = ()
     sources: Mapping[str, Source] = field(default_factory=dict)
-
-    def execute(self, *arguments: Any, **keywords: Any) -> "pd.DataFrame":
-        return self.run(*arguments, **keywords).history
 
     def run(
         self,
