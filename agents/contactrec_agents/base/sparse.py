@@ -19,6 +19,7 @@ from contactrec.toolkit.kernels import (
 )
 from contactrec_agents.base.choosing import challenge
 from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.base.top_lists import Scored, tallied_scores
 
 
 class SparseAgent(ScoringAgent):
@@ -30,6 +31,9 @@ class SparseAgent(ScoringAgent):
 
     def scores(self, user: int, contacts: Int32s) -> Floats:
         return self.tally_for(user).values.take(contacts).astype(np.float64)
+
+    def nonzero_scores(self, user: int) -> Scored:
+        return tallied_scores(self.tally_for(user))
 
     def best_of_all(self, user: int) -> int:
         return _best_tallied(self.tally_for(user), self.env_state, self.kernel_rng)

@@ -15,7 +15,7 @@ from contactrec.toolkit.kernels import (
     tallied,
 )
 from contactrec_agents.base.sparse import SparseAgent, add_tally, add_to_neighbours
-from contactrec_agents.classic.pagerank import PersonalisedPageRank, _push
+from contactrec_agents.classic.pagerank import PersonalisedPageRank, push
 
 _MOST_ITERATIONS = 10_000
 
@@ -118,7 +118,7 @@ class Money(SparseAgent):
     def circle_of(self, user: int) -> Indices:
         """The user, and then the others in their circle by falling PageRank."""
         walk = self._pagerank._walk
-        _push(walk, self.env_state.graph, user)
+        push(walk, self.env_state.graph, user)
         others = np.sort(tallied(walk.arrived)[1:])[::-1]  # the user is reached first
         best = top_k(walk.arrived.values[others].astype(np.float64), self.circle, None)
         return np.append(np.uint32(user), others[best])

@@ -14,6 +14,7 @@ from contactrec.toolkit.kernels import (
     kernel,
     row,
 )
+from contactrec_agents.base.choosing import any_allowed
 from contactrec_agents.base.refitting import RefittingAgent
 
 _LIST_LENGTH = 64
@@ -81,8 +82,11 @@ class ImplicitMF(RefittingAgent):
         if self._best is None:
             barred = OUT if env.reciprocal or env.dynamics else UND  # a follower may leave
             self._best = self.model.best_contacts(graph, barred, _LIST_LENGTH)
-        contact = _first_allowed(self._best, self.env_state.turn, user)
-        return contact if contact >= 0 else super().best_of_all(user)
+        if (contact := _first_allowed(self._best, self.env_state.turn, user)) >= 0:
+            return contact
+        if not self.model.users[user].any():  # every contact scores 0
+            return any_allowed(self.env_state, self.kernel_rng)
+        return super().best_of_all(user)
 
 
 @kernel
