@@ -31,6 +31,7 @@ class Reference:
         needs: The traits without which it is 0 throughout: "directed", "timed" or "weighted".
         is_constant: Whether it has one value only.
         needs_timeline: Whether it exists only under `Timeline`.
+        error: How far rounding may move its value before scaling.
     """
 
     function: Callable
@@ -39,6 +40,7 @@ class Reference:
     needs: tuple[str, ...] = ()
     is_constant: bool = False
     needs_timeline: bool = False
+    error: float = 0
 
 
 def _declaring(table):
@@ -426,6 +428,48 @@ def unfollow_dgc_change(now, u, v):
     odds = {contact: 1 / len(now.followers(contact)) for contact in now.following(u)}
     changes = [now.dgc(now.matrix_with(w, has_edge=False)) - now.dgc(now.matrix) for w in odds]
     return now.past.graph.number_of_edges() * fmean(changes, [*odds.values()]) if odds else 0
+
+
+# Matrix factorisations, which are fitted in single precision
+
+
+@column("imf", 0.3, error=1e-5)
+def imf(now, u, v):
+    p, q = now.past.imf
+    return p[u] @ q[v]
+
+
+@column("imf-ties", 0.3, error=1e-4)
+def imf_ties(now, u, v):
+    p, q = now.past.imf_ties
+    return p[u] @ q[v]
+
+
+@column("imf-ties-linear", error=1e-4)
+def imf_ties_linear(now, u, v):
+    return sorted([-1, imf_ties(now, u, v), 1])[1]
+
+
+@column("imf-ties-cosine", error=1e-3)
+def imf_ties_cosine(now, u, v):
+    p, q = now.past.imf_ties
+    return imf_ties(now, u, v) / (math.hypot(*p[u]) * math.hypot(*q[v]) + 0.001)
+
+
+def _was_on_offer(now, u, v):
+    """The lists hold 128 contacts, which is more than any of these worlds has."""
+    had_edge = now.past.graph.has_edge
+    return not (had_edge(u, v) or (had_edge(v, u) and not now.env.reciprocal))
+
+
+@source("imf", error=1e-5)
+def highest_imf(now, u, v):
+    return imf(now, u, v) * _was_on_offer(now, u, v)
+
+
+@source("imf-ties", error=1e-4)
+def highest_imf_ties(now, u, v):
+    return imf_ties(now, u, v) * _was_on_offer(now, u, v)
 
 
 # Communities and groups

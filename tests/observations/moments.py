@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
+from scipy.sparse import csr_array
 
 import reference
 from churn import Churn
+from contactrec.toolkit.kernels import factorise
 
 RECENT, LASTING, N_SIMILAR = 0.04, 0.15, 64
 
@@ -85,6 +87,30 @@ class Past:
                 assert last > following * 1.00001, "a tie at the cut; choose another network"
             similar[user] = Counter(dict(ranked[:N_SIMILAR]))
         return similar
+
+    @cached_property
+    def imf(self):
+        """The vectors p and q of a factorisation of the edges."""
+        return vectors(self._tie_table() > 0)
+
+    @cached_property
+    def imf_ties(self):
+        table = self._tie_table()
+        table /= table[table > 0].mean()
+        table = table + 0.3 * self.directed * table.T
+        return vectors(table + np.diag(table.any(axis=1)))
+
+    def _tie_table(self):
+        table = np.zeros((len(self.community),) * 2)
+        for user, ties in self.ties.items():
+            table[user, list(ties)] = list(ties.values())
+        return table
+
+
+def vectors(table):
+    """tests/agents/test_baselines.py checks `factorise` itself against exact least squares."""
+    factors = factorise(csr_array(table.astype(float)), n_factors=256, n_sweeps=8, seed=0)
+    return factors.users.astype(float), factors.contacts.astype(float)
 
 
 class Moment:

@@ -80,9 +80,9 @@ def moving_worlds():
     }
 
 
-def shown(now, name, contact):
+def shown(now, name, contact, errors=0):
     reference = COLUMN_REFERENCES.get(name) or VALUE_REFERENCES[name]
-    value = float(reference.function(now, now.user, contact))
+    value = float(reference.function(now, now.user, contact)) + errors * reference.error
     if reference.scale is None:
         return value
     scale = now.past.mean_degree if reference.scale == MEAN_DEGREE else reference.scale
@@ -108,7 +108,11 @@ def check_columns(now, observation):
             seen.update([expected] if name == env.features[0] and is_shown else [])
     for name, values in zip(env.features, rows[: len(contacts)].T, strict=True):
         expected = [shown(now, name, contact) for contact in contacts]
-        assert values.tolist() == pytest.approx(expected, rel=2e-5, abs=1e-9), (name, now.clock)
+        if name in COLUMN_REFERENCES and COLUMN_REFERENCES[name].error:
+            low, high = ([shown(now, name, one, way) for one in contacts] for way in (-1, 1))
+            assert ((low <= values) & (values <= high)).all(), (name, now.clock)
+        else:
+            assert values.tolist() == pytest.approx(expected, rel=2e-5, abs=1e-9), (name, now.clock)
         seen.update(expected if name == env.features[0] else [])
     assert not rows[len(contacts) :].any()
     return seen
@@ -124,8 +128,8 @@ def check_shortlist(now, shares):
         end = math.ceil(length * total / sum(shares.values()))
         keys = {v: float(SOURCE_REFERENCES[name].function(now, now.user, v)) for v in left}
         best = sorted((key for key in keys.values() if key > 0), reverse=True)[: end - place]
-        taken = listed[place : place + len(best)]
-        assert [keys[v] for v in taken] == pytest.approx(best, rel=2e-5), (name, now.clock)
+        taken, error = listed[place : place + len(best)], SOURCE_REFERENCES[name].error + 1e-12
+        assert [keys[v] for v in taken] == pytest.approx(best, 2e-5, error), (name, now.clock)
         place, left = place + len(best), left - set(taken)
         seen.update(best)
     return seen

@@ -5,6 +5,7 @@ from contactrec.observations import (
     bridges,
     degrees,
     effects,
+    factors,
     neighbourhood,
     opinions,
     outcomes,
@@ -14,4 +15,7 @@ from contactrec.observations.columns import COLUMNS, column, user_column
 from contactrec.observations.sources import SOURCES, source
 
 __all__ = ["COLUMNS", "SOURCES", "column", "source", "user_column"]
-_FAMILIES = (activity, bridges, degrees, effects, neighbourhood, opinions, outcomes, similarity)
+_FAMILIES = (
+    *(activity, bridges, degrees, effects, factors),
+    *(neighbourhood, opinions, outcomes, similarity),
+)

@@ -10,11 +10,17 @@ import numpy as np
 from contactrec.compiled import Float32Table, Floats, FloatTable, Indices, Struct, frozen, inline
 from contactrec.compiled.ranking import Ranking, rerank
 from contactrec.compiled.tally import Tally
-from contactrec.graph.adjacency import Adjacency
+from contactrec.graph.adjacency import OUT, UND, Adjacency
 from contactrec.graph.affinity import LASTING, RECENT, Weighted, faded
 from contactrec.graph.scores import TwoHop
 from contactrec.network import Split
 from contactrec.network.events import Events
+from contactrec.state.factorisations import (
+    Factorisation,
+    StartingFactorisation,
+    edge_matrix,
+    tie_matrix,
+)
 
 # The columns of `Signals.profile`, each scaled so that the mean user has 1.
 SENT, RECEIVED, NEW_CONTACTS, NEW_FOLLOWERS = range(4)
@@ -74,6 +80,8 @@ class Signals(Struct):
         sent: Whom each user contacted.
         similar: The users whose neighbourhoods were most like each user's at the start.
         received_live: Who has contacted each user in the slices that `Timeline` has revealed.
+        imf: A matrix factorisation of the starting edges.
+        imf_ties: One of the ties in `sent`.
     """
 
     scores: Scores
@@ -85,18 +93,25 @@ class Signals(Struct):
     sent: Weighted
     similar: Weighted
     received_live: Weighted
+    imf: Factorisation
+    imf_ties: Factorisation
 
 
 class StartingSignals:
     """Works out each costly table once, and only if some env reads it."""
 
-    def __init__(self, split: Split, graph: Adjacency) -> None:
+    def __init__(self, split: Split, graph: Adjacency, reciprocal: bool = True) -> None:
         self._past, self._graph, self._n_users = split.past, graph, len(graph.in_degree)
         activity = activity_of(split.past, self._n_users, graph.directed)
         self._profile = frozen(per_mean_user(activity, split.present).astype(np.float32))
         self._heat = np.log2(self._profile[:, NEW_FOLLOWERS].astype(np.float64) + LEAST_HEAT)
         self._popular = Ranking.of(graph.present, graph.in_degree)
         self._trending = Ranking.of(graph.present, np.floor(4 * self._heat))
+        barred = OUT if reciprocal else UND
+        self._imf = StartingFactorisation(lambda: edge_matrix(self._sent), graph, barred)
+        self._imf_ties = StartingFactorisation(
+            lambda: tie_matrix(self._sent, graph.directed), graph, barred
+        )
 
     def including(self, used: Collection[str]) -> Signals:
         """The signals, with the tables and the scores that `used` names."""
@@ -111,6 +126,8 @@ class StartingSignals:
             sent=self._sent if "sent" in used else empty,
             similar=self._similar if "similar" in used else empty,
             received_live=Weighted.empty(self._n_users),
+            imf=self._imf.including("imf", used),
+            imf_ties=self._imf_ties.including("imf_ties", used),
         )
 
     @cached_property
