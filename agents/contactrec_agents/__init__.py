@@ -8,7 +8,7 @@ from contactrec import Agent
 from contactrec.toolkit import make_agent as make
 from contactrec_agents.bandits.epsilon_greedy import EpsilonGreedy
 from contactrec_agents.bandits.knn import KNNBandit
-from contactrec_agents.bandits.linear import LinearThompson, LinUCB
+from contactrec_agents.bandits.linear import LinearThompson, LinUCB, LogisticUCB
 from contactrec_agents.bandits.thompson import Thompson
 from contactrec_agents.bandits.ucb import UCB1
 from contactrec_agents.base.layouts import rich_layout
@@ -28,6 +28,7 @@ from contactrec_agents.classic.neighbourhood import (
 from contactrec_agents.classic.pagerank import PersonalisedPageRank
 from contactrec_agents.classic.passing import NoRecommender
 from contactrec_agents.classic.raises_first import RaisesFirst
+from contactrec_agents.classic.reranking import Reranker
 from contactrec_agents.classic.salsa import Money, PersonalisedSALSA
 from contactrec_agents.collaborative.factorisation import ImplicitMF
 from contactrec_agents.collaborative.neighbours import ItemKNN, UserKNN
@@ -68,9 +69,11 @@ AGENTS: dict[str, Callable[..., Agent]] = {
     "imf": ImplicitMF,
     "user-knn": UserKNN,
     "item-knn": ItemKNN,
+    "rerank": Reranker,
     "ucb1": UCB1,
     "knn-bandit": KNNBandit,
     "linucb": LinUCB,
+    "logistic-ucb": LogisticUCB,
     "linear-thompson": LinearThompson,
     "raises-first": RaisesFirst,
     "deepwalk": EmbeddingAgent,

@@ -1,5 +1,7 @@
 """What holds for each registered agent, however it is called."""
 
+import hashlib
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from contactrec_agents import rich_layout
 from helpers import make, started, started_task
 
 every_agent = pytest.mark.parametrize("name", sorted(contactrec_agents.AGENTS.keys() - {"model"}))
-LEARNERS = ["epsilon-greedy", "thompson", "ucb1", "linucb", "linear-thompson"]
+LEARNERS = ["epsilon-greedy", "thompson", "ucb1", "linucb", "logistic-ucb", "linear-thompson"]
 
 
 @every_agent
@@ -157,3 +159,23 @@ def test_raises_first_follows_the_sign_of_the_reward_and_then_adamic_adar(small,
         action = agent.act(rows)
         assert keys[action] == max(keys)
         rows, *_ = env.step(action)
+
+
+@pytest.mark.parametrize(("imf", "digest"), [(False, "ed899a63a20d"), (True, "6f018fb5b33d")])
+def test_the_rich_layouts_never_change(imf, digest):
+    """A stored study records only departures from them, so it would resume under another."""
+    layouts = [rich_layout(reward, imf=imf) for reward in ("acceptance", "ccc")]
+    assert hashlib.sha256(repr(layouts).encode()).hexdigest()[:12] == digest
+    assert contactrec_agents.make("linucb", imf=imf).env_options == layouts[0]
+
+
+def test_logistic_ucb_recovers_the_true_log_odds(small):
+    env, rng = started(small, features=["allowed", "mcn"]), np.random.default_rng(0)
+    agent, truth = contactrec_agents.make("logistic-ucb:alpha=0"), np.array([-2.0, 3.0])
+    agent.reset(env, 0)
+    for value in rng.uniform(-1, 1, 5000):
+        rows = np.tile(np.float32([1, value]), (32, 1))
+        contact = env.candidates[agent.act(rows)]
+        is_hit = rng.random() < 1 / (1 + np.exp(-rows[0] @ truth))
+        agent.update(env.user, contact, 7.0 if is_hit else -7.0)  # both are clipped
+    assert agent.score_rows(np.eye(2)) == pytest.approx(truth, abs=0.2)

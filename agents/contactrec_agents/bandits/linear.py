@@ -1,9 +1,12 @@
 """Contextual bandits: one linear model of the reward, on a candidate's row."""
 
+import math
+from functools import partial
+
 import numpy as np
 
 from contactrec.toolkit import Float32s, Floats, FloatTable, Observation, Preferences, check_range
-from contactrec.toolkit.kernels import Struct, kernel
+from contactrec.toolkit.kernels import Struct, inline, kernel
 from contactrec_agents.bandits.contact_bandit import finite_reward
 from contactrec_agents.base.layouts import rich_layout
 from contactrec_agents.base.rows import RowAgent
@@ -17,11 +20,12 @@ class _LinearBandit(RowAgent):
     Args:
         alpha: How much to explore, in standard deviations.
         ridge: The penalty on the weights.
+        imf: Prefer the layout that includes matrix factorisation; see `rich_layout`.
     """
 
-    def __init__(self, alpha: float = 0.02, ridge: float = 1.0) -> None:
+    def __init__(self, alpha: float = 0.02, ridge: float = 1.0, imf: bool = False) -> None:
         self.alpha, self.ridge = check_range("alpha", alpha), check_range("ridge", ridge, low=1e-6)
-        self.env_options = Preferences(rich_layout)
+        self.env_options = Preferences(partial(rich_layout, imf=True) if imf else rich_layout)
 
     def forget(self) -> None:
         self.pass_score = -np.inf
@@ -37,9 +41,7 @@ class _LinearBandit(RowAgent):
     def update(self, user: int, contact: int, reward: float) -> None:
         _learn(self._model, self.row_of(contact), float(finite_reward(reward)))
         self._n_updates += 1
-        if (
-            reward < 0
-        ):  # only then can a pass, which pays 0 and teaches nothing, be the better choice
+        if reward < 0:  # only then can a pass, which pays 0 and teaches nothing, be better
             self.pass_score = 0.0
 
 
@@ -66,6 +68,39 @@ class LinUCB(_LinearBandit):
         values = rows.astype(np.float64)
         variances = np.vecdot(values @ self._model.covariance, values)
         return values @ self._model.weights + self.alpha * np.sqrt(variances)
+
+
+class LogisticUCB(LinUCB):
+    """LinUCB for rewards of 0 or 1, with a linear model of their log-odds.
+
+    Where hits are rare, the columns act on their chance by multiplying it rather than by adding to
+    it, which this model captures. A row x scores w·x + alpha sqrt(v), where v = x·Cx. After a
+    reward r, clipped to [0, 1], the weights take one Newton step:
+
+        p = sigmoid(w·x / sqrt(1 + pi v / 8)) and h = p (1 - p)
+        w += (r - p) Cx / (1 + h v)
+        C -= h (Cx)(Cx)' / (1 + h v)
+
+    At first w is 0 and C is I / ridge. The agent passes only if nobody is on offer.
+
+    Examples:
+        A first reward of 1 for the row [1] gives w = 0.5 / (1 + 0.25).
+
+        >>> from contactrec import ContactRecEnv
+        >>> env, agent = ContactRecEnv(features=["allowed"]), LogisticUCB(alpha=0, ridge=1)
+        >>> rows, _ = env.reset(seed=0)
+        >>> agent.reset(env, seed=0)
+        >>> agent.update(env.user, env.candidates[agent.act(rows)], reward=1.0)
+        >>> agent.score_rows(np.ones((1, 1))).tolist()
+        [0.4]
+    """
+
+    def __init__(self, alpha: float = 0.5, ridge: float = 0.25, imf: bool = False) -> None:
+        super().__init__(alpha, ridge, imf)
+
+    def update(self, user: int, contact: int, reward: float) -> None:
+        share = min(max(float(finite_reward(reward)), 0.0), 1.0)
+        _learn_log_odds(self._model, self.row_of(contact), share)
 
 
 class LinearThompson(_LinearBandit):
@@ -111,17 +146,40 @@ class _Ridge(Struct):
 
 @kernel
 def _learn(model: _Ridge, row: Float32s, reward: float) -> None:
-    """The Sherman-Morrison update."""
-    covariance, weights, gain = model.covariance, model.weights, model.gain
+    _find_gain(model, row)
     error, scale = reward, 1.0
+    for i in range(len(row)):
+        error -= model.weights[i] * row[i]
+        scale += model.gain[i] * row[i]
+    _move(model, error, 1.0, scale)
+
+
+@kernel
+def _learn_log_odds(model: _Ridge, row: Float32s, reward: float) -> None:
+    _find_gain(model, row)
+    mean = variance = 0.0
+    for i in range(len(row)):
+        mean += model.weights[i] * row[i]
+        variance += model.gain[i] * row[i]
+    chance = 1 / (1 + math.exp(-mean / math.sqrt(1 + math.pi * variance / 8)))
+    curvature = chance * (1 - chance)
+    _move(model, reward - chance, curvature, 1 + curvature * variance)
+
+
+@inline
+def _find_gain(model: _Ridge, row: Float32s) -> None:
+    covariance, gain = model.covariance, model.gain
     gain[:] = 0
     for i in range(len(row)):
-        error -= weights[i] * row[i]
         for j in range(len(row)):
             gain[j] += covariance[i, j] * row[i]
-    for i in range(len(row)):
-        scale += gain[i] * row[i]
-    for i in range(len(row)):
+
+
+@inline
+def _move(model: _Ridge, error: float, curvature: float, scale: float) -> None:
+    """The Sherman-Morrison update."""
+    covariance, weights, gain = model.covariance, model.weights, model.gain
+    for i in range(len(gain)):
         weights[i] += gain[i] * error / scale
-        for j in range(len(row)):
-            covariance[i, j] -= gain[i] * gain[j] * (1 / scale)
+        for j in range(len(gain)):
+            covariance[i, j] -= gain[i] * gain[j] * (curvature / scale)

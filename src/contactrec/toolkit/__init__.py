@@ -38,9 +38,11 @@ from contactrec.network.events import Events
 from contactrec.observations.layout import DEFAULT_FEATURES, LAYOUT_VERSION
 from contactrec.rewards import RewardLike
 from contactrec.rewards.declaring import reward_terms
+from contactrec.state.what_if import EDGE_METRICS, edge_effects
 
 __all__ = [
     "DEFAULT_FEATURES",
+    "EDGE_METRICS",
     "LAYOUT_VERSION",
     "Bools",
     "ContactRecVectorEnv",
@@ -63,6 +65,7 @@ __all__ = [
     "check_names",
     "check_range",
     "checked_scores",
+    "edge_effects",
     "fit_logistic",
     "low_degree",
     "make_agent",
