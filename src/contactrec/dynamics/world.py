@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from contactrec._utils.arguments import check_count, check_indices
-from contactrec.compiled import Floats, Indices, Int32s, frozen
+from contactrec.compiled import Bools, Floats, Indices, Int32s, Ints, frozen, kernel
 from contactrec.dynamics.base import BuiltIn
 from contactrec.graph import Graph
 from contactrec.graph.values import BadCall, Values
@@ -188,11 +188,15 @@ class World:
             raise RuntimeError(
                 "the world can be changed only in a dynamic's reset, after_step or after_round"
             )
+        users, is_present = np.array(user, ndmin=1), self.state.turn.is_present
+        is_flat_integers = users.dtype.kind == "i" and users.ndim == 1
+        if is_flat_integers and _are_all(is_present, users.astype(np.int64), present):
+            return users.astype(np.int32)  # NumPy's checks below take ten times as long
         try:
-            users = check_indices("unknown user in", np.atleast_1d(user), self.graph.n_users)
+            users = check_indices("unknown user in", users, self.graph.n_users)
         except ValueError as error:
             raise BadCall(str(error)) from None
-        for wrong in users[self.state.turn.is_present[users] != present][:1]:
+        for wrong in users[is_present[users] != present][:1]:
             problem = "is absent; they must join first" if present else "is present already"
             raise BadCall(f"user {wrong} {problem}")
         return users
@@ -210,17 +214,25 @@ class World:
 
     def _change(self, user: Any, contact: Any, is_removal: bool) -> None:
         users, contacts = self._checked(user, present=True), self._checked(contact, present=True)
-        if np.isscalar(user) or np.isscalar(contact):  # one user goes with each of the others
-            n_edges = len(users) * len(contacts)
-            users, contacts = (
-                ends.repeat(n_edges // (len(ends) or 1)) for ends in (users, contacts)
-            )
+        if isinstance(user, int | np.integer):
+            users = users.repeat(len(contacts))
+        elif isinstance(contact, int | np.integer):
+            contacts = contacts.repeat(len(users))
         if len(users) != len(contacts):
             raise BadCall(f"got {len(users)} users and {len(contacts)} contacts; give as many")
         if change_edges(self.state, users, contacts, np.full(len(users), is_removal)) < len(users):
             edge = f"the edge {users[0]} > {contacts[0]}" if len(users) == 1 else "one of the edges"
             problem = "is not there" if is_removal else "is there already, or is a loop"
             raise BadCall(f"{edge} {problem}; ask world.graph.has_edge first")
+
+
+@kernel
+def _are_all(flags: Bools, users: Ints, value: bool) -> bool:
+    """Whether all `users` are indices into `flags`, and have this `value` there."""
+    n_good = 0
+    for user in users:
+        n_good += 0 <= user < len(flags) and flags[user] == value
+    return n_good == len(users)
 
 
 def count_newcomers(dynamics: Sequence[Any], rounds: int) -> list[int]:

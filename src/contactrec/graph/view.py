@@ -112,6 +112,7 @@ class Graph:
         return at_distance_two(self.adjacency, self._checked(user))
 
     def has_edge(self, user: int, contact: int) -> bool:
+        """Whether `user` follows `contact`."""
         return contact in self.successors(user)
 
     def edges(self) -> Int32s:

@@ -47,6 +47,7 @@ def read_table(table: TableLike) -> pd.DataFrame:
 
 
 def is_text(table: object) -> bool:
+    """Whether `table` is the path of a file other than a Parquet file."""
     return isinstance(table, str | os.PathLike) and format_suffix(Path(table)) != ".parquet"
 
 

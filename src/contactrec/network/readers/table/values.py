@@ -15,6 +15,7 @@ _DECIMAL_COMMA = r"^(-?\d+),(\d\d?|\d{4,})$"
 
 
 def parse_numbers(values: Any) -> NDArray[Any]:
+    """A column as numbers, with NaN for whatever is not one."""
     column = pd.Series(values)
     if not pd.api.types.is_numeric_dtype(column):
         # "1,5" has a decimal comma. "1,500" could be either kind, and so could "1.500" beside it.
