@@ -15,7 +15,8 @@ from contactrec.envs.streams import UserStreams
 from contactrec.envs.tasks import PLAIN_ID, TASKS, make_env
 from contactrec.envs.wrappers import ActionMaskObservation, GraphObservation
 from contactrec.experiments.agents import Agent
-from contactrec.experiments.compare import Comparison, compare
+from contactrec.experiments.compare import compare
+from contactrec.experiments.comparison import Comparison
 from contactrec.experiments.evaluate import Result, evaluate
 from contactrec.experiments.static import evaluate_static
 from contactrec.graph import Graph

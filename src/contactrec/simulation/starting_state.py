@@ -39,7 +39,7 @@ class StartingState:
         self.replay = Replay.of(cut.future, network.n_users, network.directed)
         self._degrees, self._paths = Degrees.of(self.graph), Paths.of(self.graph)
         self._detected: Mixing | None = None
-        self._signals = StartingSignals(cut, self.graph)
+        self._signals = StartingSignals(cut, self.graph, reciprocal)
 
     def state(
         self,
