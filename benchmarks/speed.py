@@ -2,10 +2,15 @@
 
 import sys
 
+import own_code
 import peers
 import scaling
 
-BENCHMARKS = {function.__name__: function for function in peers.BENCHMARKS + scaling.BENCHMARKS}
+BENCHMARKS = {
+    function.__name__: function
+    for module in (peers, own_code, scaling)
+    for function in module.BENCHMARKS
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():

@@ -88,13 +88,33 @@ def explore_pair(
 @inline
 def _terms(two_hop: TwoHop, graph: Adjacency, common: int, sides: int) -> Row:
     """What a shared neighbour on these `sides` of the user adds to the sums."""
-    size = degree(graph, common, two_hop.common_side) + two_hop.smoothing
+    n_links, by_side = (
+        degree(graph, common, two_hop.common_side),
+        (sides & OUT) + ((sides & IN) << 31),
+    )
+    if n_links < len(_WEIGHTS) and two_hop.smoothing == 0 and not two_hop.weighs_by_idf:
+        return 1, _WEIGHTS[n_links, 0], _WEIGHTS[n_links, 1], by_side
+    size = n_links + two_hop.smoothing
     if two_hop.weighs_by_idf:
         log_weight = math.log((len(graph.present) - size + 0.5) / (size + 0.5))
     else:
-        log_weight = 1 / math.log(max(size, 2.0))
-    by_side = (sides & OUT) + ((sides & IN) << 31)
-    return 1, int(_UNIT * log_weight), int(_UNIT / max(size, 1.0)), by_side
+        log_weight = _adamic_adar_weight(size)
+    first, second = _in_units(log_weight, size)
+    return 1, first, second, by_side
+
+
+@inline
+def _adamic_adar_weight(size: float) -> float:
+    return 1 / math.log(max(size, 2.0))
+
+
+@inline
+def _in_units(log_weight: float, size: float) -> tuple[int, int]:
+    return int(_UNIT * log_weight), int(_UNIT / max(size, 1.0))
+
+
+# For the usual degrees, a look-up spares a logarithm and two divisions.
+_WEIGHTS = np.array([_in_units(_adamic_adar_weight(size), size) for size in range(256)])
 
 
 @inline

@@ -63,8 +63,9 @@ def resource_allocation(state: State, user: int, contact: int) -> float:
 def low_degree(state: State, user: int, contact: int) -> float:
     """Adamic-Adar, for contacts with at most the mean in-degree."""
     n_arcs, graph = state.tracked.degrees.incoming.ratio.denominator, state.graph
-    is_low = graph.in_degree[contact] * len(graph.present) <= n_arcs
-    return adamic_adar(state, user, contact) * is_low
+    headroom = n_arcs + 1 - graph.in_degree[contact] * len(graph.present)
+    # A test of its sign would be a branch, which the processor guesses wrongly half of the time.
+    return min(adamic_adar(state, user, contact), 1e20 * headroom)
 
 
 @column("common-out-in", 2, needs=[two_hops])
