@@ -83,6 +83,7 @@ def discard(lists: Lists, owner: int, item: int) -> None:
 
 @inline
 def contains(values: Indices, item: int) -> bool:
+    """Whether an array of indices holds an item."""
     found = False
     for index in range(len(values)):  # no early exit, so that the loop is vectorised
         found |= values[index] == np.uint32(item)

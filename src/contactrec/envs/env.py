@@ -226,6 +226,7 @@ class ContactRecEnv(gym.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        """Begin an episode from the starting graph. Returns the first observation and info."""
         super().reset(seed=seed)
         self.rewind(self.np_random)
         self.episode.begin()
@@ -238,14 +239,16 @@ class ContactRecEnv(gym.Env[Observation, Any]):
         return self._observation.copy(), info
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Recommend a contact, or a slate, to the current user, and go on to the next turn."""
         episode, user = self.episode, self._user
         if not episode.is_running:
             raise gym.error.ResetNeeded("the episode is over or has not begun; call env.reset()")
         if self._slate:
             return self._step_slate(action)
-        index = self._checked(action)
+        if type(action) is not int or not 0 <= action < self._n_actions:  # spares most a call
+            action = self._checked(action)
         episode.is_running = False  # if the user's own code raises, the episode cannot go on
-        reward, outcome, contact, self._user = self._step(index, True)
+        reward, outcome, contact, self._user = self._step(action, True)
         episode.is_running = True
         if outcome > ACCEPTED:
             reward += self.finish_step(outcome)

@@ -111,6 +111,7 @@ class UserStreams(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return observations, masked_infos(streams, self._everyone)
 
     def step(self, actions: NDArray[Any]) -> tuple[Observation, Floats, Bools, Bools, Infos]:
+        """Give every stream one turn."""
         streams, nobody = self._streams, ~self._everyone
         restarts = self._is_over and self.autoreset_mode == AutoresetMode.NEXT_STEP
         if self._episode != self.env.n_episodes or (self._is_over and not restarts):

@@ -122,6 +122,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return self._observations(), self._infos(chosen)
 
     def step(self, actions: NDArray[Any]) -> tuple[Observation, Floats, Bools, Bools, Infos]:
+        """Step every copy with its action."""
         batch = self._batch
         if np.count_nonzero(self._is_over) and not (
             self.autoreset_mode == AutoresetMode.NEXT_STEP and self._has_begun.all()
@@ -183,6 +184,7 @@ class ContactRecVectorEnv(VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
         return self._n_steps.copy()
 
     def action_masks(self) -> NDArray[np.bool_]:
+        """A row for each copy, with True for each allowed action."""
         return np.stack([env.action_masks() for env in self.envs])
 
     def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:

@@ -101,6 +101,7 @@ class Adjacency(Struct):
 
 @inline
 def neighbours(graph: Adjacency, user: int, side: int) -> Indices:
+    """The users on one side (OUT, IN or UND) of `user`, as a view that any change spoils."""
     links = graph.links
     first = links.start[user]
     last = first + links.size[user]
@@ -123,6 +124,7 @@ def prefetch_neighbours(graph: Adjacency, users: Indices | Int32s) -> None:
 
 @inline
 def degree(graph: Adjacency, user: int, side: int) -> int:
+    """The number of users on one side of `user`."""
     if side == UND:
         return int(graph.links.size[user])
     return int(graph.out_degree[user] if side == OUT else graph.in_degree[user])

@@ -81,12 +81,14 @@ def faded(events: Events, half_life: float) -> Floats:
 
 @inline
 def row(weighted: Weighted, user: int) -> tuple[Indices, Float32s]:
+    """The users whom `user` has a weight for, and those weights."""
     first, last = weighted.starts[user], weighted.starts[user + 1]
     return weighted.others[first:last], weighted.weights[first:last]
 
 
 @inline
 def add_row(tally: Tally, weighted: Weighted, user: int, factor: float) -> None:
+    """Add the weights of `user`, times `factor`, to a tally."""
     others, weights = row(weighted, user)
     values, items, size = tally.values, tally.items, tally.size
     for place, other in enumerate(others):
