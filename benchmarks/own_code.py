@@ -41,12 +41,13 @@ def batches():
     rewards = {
         "a built-in reward": "acceptance",
         "a Python reward": trivial,
-        "a batched reward": contactrec.rewards.batched(lambda steps: np.ones(len(steps.user))),
+        "a batched reward": contactrec.batched(lambda steps: np.ones(len(steps.user))),
         "a reward compiled with numba": numba.njit(trivial),
     }
     envs = {"vector CartPole": gym.make_vec("CartPole-v1", N_COPIES)}
     for name, reward in rewards.items():
         envs[name] = gym.make_vec("ContactRec-v0", N_COPIES, reward=reward)
+    envs["candidates=None"] = gym.make_vec("ContactRec-v0", N_COPIES, candidates=None)
     n_rows = 2 * STEPS // N_COPIES
     times = race({name: _stepping_all(batch, n_rows) for name, batch in envs.items()}, repeats=9)
     cartpole, ours = list(times.values())[:2]

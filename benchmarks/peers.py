@@ -6,6 +6,7 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from unittest import mock
 
 import gymnasium as gym
@@ -25,6 +26,10 @@ from common import (
 )
 
 STEPS = 20_000
+FIRST_RELEASE = "0aa7c98"
+FIRST_STEP = (
+    "import gymnasium, contactrec; e = gymnasium.make('ContactRec-v0'); e.reset(); e.step(0)"
+)
 make = partial(gym.make, "ContactRec-v0")
 
 
@@ -38,13 +43,12 @@ def env():
         "default": make(),
         **{task: gym.make(task) for task in contactrec.TASKS},
     }
+    hubs = contactrec.synthetic_network(25_000, 600_000)
+    envs["25,000 users with hubs, shortlist"] = make(network=hubs, split="test")
     for name in available(["twitter"]):
         options = setting(name) | {"split": "test"}
         envs["Twitter, shortlist"] = make(**options)
-        for reward in PLAIN_REWARDS:
-            envs[f"Twitter, candidates=None, {reward}"] = make(
-                candidates=None, reward=reward, groups="degree", **options
-            )
+        envs["Twitter, candidates=None"] = make(candidates=None, **options)
     times = race({name: stepping(env, STEPS) for name, env in envs.items()})
     cartpole, simulator = list(times.values())[:2]
     rows = [
@@ -301,23 +305,15 @@ def training():
 
 def start():
     """From a new interpreter to the first step."""
-    first_step = (
-        "import gymnasium, contactrec; e = gymnasium.make('ContactRec-v0'); e.reset(); e.step(0)"
-    )
     codes = {
         "import gymnasium, numba": "import gymnasium, numba",
-        "import, make, reset, step": first_step,
+        "import, make, reset, step": FIRST_STEP,
         "contactrec --help": "from contactrec.cli import app; app(['--help'])",
     }
     python = partial(subprocess.run, check=True, capture_output=True)
     times = race(
         {name: partial(python, [sys.executable, "-c", code]) for name, code in codes.items()}
     )
-    with tempfile.TemporaryDirectory() as empty:
-        cold = f"import os; os.environ['NUMBA_CACHE_DIR'] = {empty!r}; {first_step}"
-        times["import, make, reset, step, first time ever"] = seconds(
-            partial(python, [sys.executable, "-c", cold])
-        )
     base = times["import gymnasium, numba"]
     print_table(
         "Start",
@@ -326,4 +322,32 @@ def start():
     )
 
 
-BENCHMARKS = [env, rewards, vector, neighbourhood, thompson, distances, walks, training, start]
+def first_run():
+    """With nothing compiled yet, beside version 0.1.0, which is taken from git."""
+    programs = {
+        "import, make, reset, step": FIRST_STEP,
+        "contactrec compare --reward dgc --out runs": "from contactrec.cli import app; "
+        "app('compare --reward dgc --out runs'.split())",
+    }
+    checkout, rows = Path(__file__).parents[1], []
+    with tempfile.TemporaryDirectory() as release:
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=checkout)
+        subprocess.run(["tar", "-x"], input=archive, cwd=release, check=True)
+        for name, code in programs.items():
+            before, now = (_cold_seconds(Path(root), code) for root in (release, checkout))
+            rows.append((name, f"{now:.1f}", f"{before:.1f}", f"{now / before:.2f}"))
+    print_table("The first run", ["Program", "Seconds", "Version 0.1.0", "x 0.1.0"], rows)
+
+
+def _cold_seconds(root, code):
+    with tempfile.TemporaryDirectory() as empty:
+        path = os.pathsep.join(str(root / folder) for folder in ("src", "agents"))
+        variables = os.environ | {"NUMBA_CACHE_DIR": empty, "PYTHONPATH": path}
+        run = partial(subprocess.run, cwd=empty, env=variables, check=True, capture_output=True)
+        return seconds(partial(run, [sys.executable, "-c", code]))
+
+
+BENCHMARKS = [
+    *(env, rewards, vector, neighbourhood, thompson, distances, walks),
+    *(training, start, first_run),
+]

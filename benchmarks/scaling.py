@@ -15,7 +15,7 @@ from scipy.io import mmwrite
 
 import contactrec
 import contactrec_agents
-from common import PLAIN_REWARDS, print_table, replaying, seconds, setting, stepping
+from common import print_table, replaying, seconds, setting, stepping
 from contactrec.metrics import METRICS
 from contactrec.metrics.opinions import OPINION_METRICS
 from contactrec_agents import rich_layout
@@ -50,7 +50,8 @@ def steps():
     settings = {
         "shortlist": {"candidates": 32},
         "shortlist, every column": rich_layout(),
-        **{f"reward={name}": {"reward": name} for name in PLAIN_REWARDS},
+        "whole network": {},
+        "reward=ccc-delta": {"reward": "ccc-delta"},
         "reward, a Python function": {"reward": lambda step: 1.0},
         "acceptance=logistic": {"acceptance": "logistic"},
         "slate=10": {"slate": 10},
@@ -115,7 +116,7 @@ def agents():
 
     names = [name for name, kind in contactrec_agents.AGENTS.items() if not hasattr(kind, "task")]
     measures = {name: partial(per_step, name=name) for name in names}
-    by_size("Agent step at the start of a long episode, µs", measures, slow=["private-rank"])
+    by_size("Agent step at the start of a long episode, µs", measures)
 
 
 def metrics():

@@ -2,13 +2,14 @@
 
 import sys
 
+import costs
 import own_code
 import peers
 import scaling
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (peers, own_code, scaling)
+    for module in (peers, own_code, costs, scaling)
     for function in module.BENCHMARKS
 }
 

@@ -1,5 +1,6 @@
 """Compile a kernel in a second process, while this one compiles the rest of a first run."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -26,8 +27,13 @@ def compiled_meanwhile(function: Any, compile_it: Any) -> Iterator[None]:
     path = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     with subprocess.Popen(command, env=os.environ | path, **quiet) as child:  # type: ignore[call-overload]
+        was_collecting = gc.isenabled()
+        gc.disable()  # the compiler keeps nearly all that it makes
         try:
             yield
         except BaseException:
             child.kill()
             raise
+        finally:
+            if was_collecting:
+                gc.enable()

@@ -107,6 +107,9 @@ class Struct:
     def __setattr__(self, name: str, value: Any) -> None:
         field_type, offset = self._numba_type_.fields[name]
         state = vars(self)
+        if field_type is types.int64:
+            state["_words"][offset] = value
+            return
         if isinstance(field_type, types.Array):
             value = np.ascontiguousarray(value, as_dtype(field_type.dtype))
             words = (value.ctypes.data, *value.shape)
@@ -114,7 +117,7 @@ class Struct:
         elif isinstance(field_type, StructType):
             state["_words"][offset] = address(value)
         else:
-            state["_words"][offset:].view(str(field_type))[0] = value
+            state["_words"][offset:].view(field_type.name)[0] = value
             return
         state[name] = value
 

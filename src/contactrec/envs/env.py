@@ -78,10 +78,12 @@ class ContactRecEnv(gym.Env[Observation, Any]):
 
     Args:
         network: "synthetic", "collegemsg", a path, a NetworkX graph or a `Network`.
-        reward: A name, a function of a `Step`, or a dict of weights over those.
+        reward: A name, a function of a `Step`, or a dict of weights over those. A function,
+            here or in `acceptance`, may be compiled with `numba.njit` or be `batched`.
         candidates: The length of the shortlist, or None for the whole network.
         acceptance: "replay" accepts a contact if the edge is among the split's future edges.
-            Or a user model: "logistic", "homophily", or a function `(graph, user, contact)` that
+            Or a user model: "logistic", "homophily", a fixed chance such as 0.5 (with a slate,
+            also a list with one for each place), or a function `(graph, user, contact)` that
             returns the chance of acceptance.
         split: "train", "validation" or "test".
         rounds: The number of rounds in an episode.
