@@ -106,6 +106,7 @@ def agents():
         env = make(n_users, rounds=1000, **getattr(agent, "env_options", {}))
         observation, _ = env.reset(seed=0)
         agent.reset(env, 0)
+        observation, *_ = env.step(agent.act(observation))  # the first may draw up lists
         started, n_steps = time.perf_counter(), 0
         while time.perf_counter() < started + (0.3 if n_users > 200 else 0) or not n_steps:
             observation, reward, _, _, info = env.step(agent.act(observation))
@@ -114,7 +115,12 @@ def agents():
             n_steps += 1
         return (time.perf_counter() - started) / n_steps * 1e6
 
-    names = [name for name, kind in contactrec_agents.AGENTS.items() if not hasattr(kind, "task")]
+    elsewhere = ("imf", "user-knn", "item-knn", "salsa", "money", "katz", "rerank")  # baselines.py
+    names = [
+        name
+        for name, kind in contactrec_agents.AGENTS.items()
+        if not hasattr(kind, "task") and name not in elsewhere
+    ]
     measures = {name: partial(per_step, name=name) for name in names}
     by_size("Agent step at the start of a long episode, µs", measures)
 
