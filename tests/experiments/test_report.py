@@ -93,8 +93,8 @@ def test_a_folder_of_the_first_format(report):
 
 def test_effects_are_written_and_drawn_to_scale(report):
     up, down = report(made_up()).select_one(".forest").select("tr")[1:]
-    assert words(up).startswith("up 0.2 0.175 to 0.225")
-    assert words(down).startswith("down -0.1 -0.125 to -0.0752")
+    assert words(up).startswith("up 0.200 0.175 to 0.225")
+    assert words(down).startswith("down -0.100 -0.125 to -0.075")
     zero = float(up.line["x1"].rstrip("%"))
     rise, fall = (float(row.circle["cx"].rstrip("%")) - zero for row in (up, down))
     assert rise / fall == pytest.approx(-2, abs=0.02)
@@ -195,6 +195,12 @@ def test_the_network_keeps_its_places_and_tells_new_edges_from_lost(report):
         "lost": f"M{end['a']} {start['b']}",
         "new": f"M{end['d']} {end['a']}",
     }
+
+
+def test_the_minority_is_orange_even_where_the_sample_has_more_of_it(report):
+    page = report(made_up(pictures={"up": picture(group=[0, 0, 1, 0], minority=0)}))
+    colours = [one["fill"] for one in page.select_one(".network")("circle")]
+    assert colours == ["#ff7f0e", "#ff7f0e", "#1f77b4"]
 
 
 def test_opinions_colour_a_network_without_edges(report):

@@ -72,6 +72,21 @@ def test_they_match_networkx_while_users_and_edges_come_and_go(seed, directed):
     assert churn.n_changes["delete"] and churn.n_changes["join"]
 
 
+def test_a_reward_sees_how_a_step_changed_them():
+    def reward(step):
+        deltas.append({name: step.delta(name) for name in NAMES})
+        return 0
+
+    deltas = []
+    env = started(random_network(0), groups="degree", reward=reward, candidates=None)
+    before = env.metrics(*NAMES)
+    for _ in play(env, steps=8):
+        after = env.metrics(*NAMES)
+        assert deltas[-1] == pytest.approx({name: after[name] - before[name] for name in NAMES})
+        before = after
+    assert any(delta["gini-minority"] for delta in deltas)
+
+
 def test_values_worked_out_by_hand():
     """A triangle 0, 1, 2 with the tail 2-3-4, where 3 and 4 are the minority."""
     edges = [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)]

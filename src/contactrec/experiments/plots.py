@@ -128,6 +128,8 @@ def draw_curves(
     if window:
         first, last = np.minimum(window, history["round"].max())
         axes.axvspan(first, last, color="0.93", linewidth=0, zorder=0)
+    axes.update_datalim([(0, 0), (history["round"].max(), 0)], updatey=False)
+    axes.autoscale()
     axes.set_xlabel("Round")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="y", useOffset=False)

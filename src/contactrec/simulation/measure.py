@@ -17,7 +17,6 @@ def measure(simulation: Simulation, graph: Graph, names: Sequence[str]) -> dict[
         Reads.FUTURE: simulation,
     }
 
-    graph.minority = simulation.state.tracked.groups.minority
     chosen = METRICS.choose(names)
     if graph.group is None and any(one.needs_groups for one in chosen):
         raise missing_groups()

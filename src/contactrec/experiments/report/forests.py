@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from contactrec.experiments.report.tables import on_scale
 from contactrec.experiments.shown import cell_names
 
 _MOST_METRICS, _MOST_ROWS, _MOST_ROWS_OF_A_GRID = 30, 40, 8
@@ -14,7 +15,10 @@ _MOST_METRICS, _MOST_ROWS, _MOST_ROWS_OF_A_GRID = 30, 40, 8
 
 @dataclass(frozen=True)
 class Forest:
-    """`zero` and the rows' "at-effect", "at-low" and "at-high" are percentages of the scale."""
+    """A row has its "effect", "low" and "high" also as "text-effect", "at-effect" and so on.
+
+    The latter and `zero` are places on the scale, in percent.
+    """
 
     metric: str
     rows: list[dict[Any, Any]]
@@ -43,6 +47,6 @@ def _forest(metric: str, effects: pd.DataFrame, most: int) -> Forest:
         left, right = -1, 1
     scale = 92 / (right - left)  # the margins leave room for a dot at either end
     places = (4 + (values - left) * scale).add_prefix("at-").round(1)
-    return Forest(
-        metric, rows.join(places).to_dict("records"), len(effects), round(4 - left * scale, 1)
-    )
+    texts = values.map(lambda value: on_scale(value, left, right, steps=200)).add_prefix("text-")
+    records = pd.concat([rows, places, texts], axis=1).to_dict("records")
+    return Forest(metric, records, len(effects), zero=round(4 - left * scale, 1))

@@ -1,6 +1,5 @@
 """A grid's effects or final values as coloured tables."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import Colormap, to_hex
 
+from contactrec.experiments.report.tables import on_scale
 from contactrec.experiments.shown import cell_names, evenly
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_AGENTS, _MOST_SQUARES = 25, 21, 12, 12_000
@@ -88,13 +88,8 @@ def _heat_maps(
     shares = (values - low) / (high - low) if high > low else values * 0 + 0.5
     colours = _colours(scale, shares)
     is_dark = scale(0.05 + 0.9 * shares)[:, :3] @ [0.299, 0.587, 0.114] < 0.5
-    flat = map(
-        Square,
-        _texts(values, max(-low, high), high - low),
-        colours,
-        is_dark,
-        shown["is_clear"].eq(True),
-    )
+    texts = [on_scale(value, low, high) for value in values.tolist()]
+    flat = map(Square, texts, colours, is_dark, shown["is_clear"].eq(True))
     return HeatMaps(
         metric,
         of_effects,
@@ -107,13 +102,6 @@ def _heat_maps(
         high=high,
         gradient=_colours(scale, np.linspace(0, 1, 11)),
     )
-
-
-def _texts(values: np.ndarray, size: float, span: float) -> list[str]:
-    """All with the same decimals, enough to tell apart about a hundredth of the scale."""
-    decimals = max(math.ceil(1.5 - math.log10(span or size or 1)), 0)
-    form = f"z,.{decimals}f" if decimals <= 6 else "z.2g" if span > size / 10 else "z.6g"
-    return ["" if math.isnan(value) else format(value, form) for value in values.tolist()]
 
 
 def _colours(scale: Colormap, shares: np.ndarray) -> list[str]:

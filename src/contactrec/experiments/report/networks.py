@@ -14,7 +14,7 @@ from matplotlib.colors import to_hex
 from contactrec.experiments.shown import evenly
 
 Picture = Mapping[str, Any]
-_MOST_AGENTS, _MOST_EDGES, _SIZE = 8, 4000, 1000
+_MOST_AGENTS, _MOST_EDGES, _SIZE = 8, 5000, 1000
 _PALETTE = [to_hex(colormaps["tab10"](place)) for place in (0, 1, 4, 6, 8, 5, 9)]  # no green or red
 _OTHERS = "#999999"
 
@@ -44,6 +44,7 @@ class Drawing:
 class Drawings:
     panels: list[Drawing]
     coloured_by: str
+    marks_minority: bool
     n_shown: int
     n_users: int
     n_agents_left_out: int
@@ -58,8 +59,12 @@ def drawings(pictures: Mapping[str, Picture]) -> Drawings | None:
     first = next(iter(shown.values()))
     kinds = {"opinion": "opinion_before", "group": "group", "community": "community"}
     coloured_by = next(kind for kind, key in kinds.items() if first.get(key) is not None)
-    sizes = Counter(first.get(coloured_by) or [])
-    palette = dict(zip((label for label, _ in sizes.most_common()), _PALETTE, strict=False))
+    labels = [label for label, _ in Counter(first.get(coloured_by) or []).most_common()]
+    minority = first.get("minority") if coloured_by == "group" else None
+    if minority is not None:
+        labels = [label for label in labels if label != minority] or [None]
+        labels.insert(1, minority)
+    palette = dict(zip(labels, _PALETTE, strict=False))
     places, panels, start = _layout(shown.values()), [], None
     for agent, picture in shown.items():
         for moment in ("before", "after"):
@@ -75,9 +80,14 @@ def drawings(pictures: Mapping[str, Picture]) -> Drawings | None:
                 start = panel.users
             panels.append(panel)
     is_thinned = any(count > _MOST_EDGES for one in panels for count in one.counts.values())
-    n_left_out = len(pictures) - len(shown)
     return Drawings(
-        panels, coloured_by, len(first["ids"]), first["n_users"], n_left_out, is_thinned
+        panels,
+        coloured_by,
+        marks_minority=minority is not None,
+        n_shown=len(first["ids"]),
+        n_users=first["n_users"],
+        n_agents_left_out=len(pictures) - len(shown),
+        is_thinned=is_thinned,
     )
 
 

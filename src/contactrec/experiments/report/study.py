@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from contactrec.experiments import printing
+from contactrec.experiments.effects import metric_columns
 from contactrec.experiments.shown import CONTROL, Results, finals_of, measured, worth_showing
 
 _MOST_ROWS, _MOST_METRICS = 100, 30
@@ -53,6 +54,7 @@ def write_report(comparison: Results, path: str | PathLike[str], versus: str | N
         most_lines=plots.MOST_LINES,
         most_rows=_MOST_ROWS,
         left_out=recorded[_MOST_METRICS:],
+        unmoved=[name for name in metric_columns(history, grid) if name not in recorded],
         grid=grid,
         n_cells=len(finals.drop_duplicates(grid)) if grid else 1,
         n_seeds=history["seed"].nunique(),

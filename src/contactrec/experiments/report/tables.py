@@ -67,6 +67,15 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value + 0.0:,.{digits}g}"
 
 
+def on_scale(value: float, low: float, high: float, steps: int = 30) -> str:
+    """With the decimals that tell apart at least so many steps from `low` to `high`."""
+    if math.isnan(value):
+        return ""
+    span = (high - low) or abs(high) or 1
+    decimals = max(math.ceil(math.log10(steps / span)), 0)
+    return f"{value:z,.{decimals}f}" if decimals <= 8 else number(value, 3)
+
+
 def as_cells(frame: "pd.DataFrame") -> "tuple[pd.DataFrame, list[bool]]":
     """Every value as one line of text, and for each column whether it holds only figures."""
     if any(frame.index.names):
