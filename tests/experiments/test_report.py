@@ -13,8 +13,7 @@ from matplotlib.colors import to_rgb
 
 import contactrec
 from contactrec.experiments import plots
-from contactrec.experiments.report import write_report
-from helpers import STORED
+from helpers import STORED, started
 
 AWKWARD = '</td><script>alert(1)</script>"$\\x$_{{7*7}}'
 NOISE = (-0.01, 0.0, 0.01)
@@ -54,7 +53,7 @@ def picture(**changes):
 @pytest.fixture
 def report(tmp_path):
     def page_of(comparison, **options):
-        write_report(comparison, tmp_path / "report.html", **options)
+        comparison.report(tmp_path / "report.html", **options)
         return BeautifulSoup((tmp_path / "report.html").read_text(encoding="utf-8"), "html.parser")
 
     return page_of
@@ -80,9 +79,13 @@ def test_a_real_study_has_every_section_and_loads_nothing(small, tmp_path):
     assert sections(page) == ["grid", "effects", "curves", "network", "finals", "settings"]
     assert [link["href"] for link in page.select("[href]")] == [f"#{one}" for one in sections(page)]
     assert all(tag["src"].startswith("data:") for tag in page.select("[src]"))
-    assert len(page.select_one(".network").select("circle")) == len(small.labels)
-    write_report(contactrec.Comparison.load(tmp_path), tmp_path / "again.html")
+    assert len(page.select_one(".network").select("circle")) == len(started(small).graph.present)
+    contactrec.Comparison.load(tmp_path).report(tmp_path / "again.html")
     assert (tmp_path / "again.html").read_text(encoding="utf-8") == text
+    assert "unfinished" not in text
+    (tmp_path / "runs" / "1.json").unlink()
+    contactrec.Comparison.load(tmp_path).report(tmp_path / "again.html")
+    assert "it lacks 1 run," in (tmp_path / "again.html").read_text(encoding="utf-8")
 
 
 def test_a_folder_of_the_first_format(report):
@@ -116,8 +119,9 @@ def test_effects_against_another_agent(report):
 def test_a_map_of_effects_is_centred_on_none(report):
     page = report(made_up({"x": [0, 1, -2], "kind": ["b", "a"]}, ["none", "up"]))
     table = page.select_one(".map")
-    assert [words(row) for row in table.select("tr")[:2]] == ["kind", "xba"]
-    squares = [row.select("td")[0] for row in table.select("tr")[2:]]
+    assert words(page.select_one("#grid .legend")) == "Rows: xColumns: kind"
+    assert [one.text for one in table("th")] == ["", "b", "a", "0", "1", "-2"]
+    squares = [row.select("td")[0] for row in table.select("tr")[1:]]
     assert [float(square.text) for square in squares] == [0, 0.2, -0.4]
     zero, rise, fall = (to_rgb(square["style"].partition(":")[2]) for square in squares)
     assert min(zero) > 0.95
@@ -126,7 +130,7 @@ def test_a_map_of_effects_is_centred_on_none(report):
 
 def test_without_a_control_a_map_shows_final_values(report):
     table = report(made_up({"x": [1, 2]}, ["up", "down"])).select_one(".map")
-    rows = {row.th.text: [float(one.text) for one in row("td")] for row in table("tr")[2:]}
+    rows = {row.th.text: [float(one.text) for one in row("td")] for row in table("tr")[1:]}
     assert rows == {"up": [-3.8, -3.6], "down": [-4.1, -4.2]}
 
 
@@ -134,9 +138,9 @@ def test_three_keys_and_a_stopped_study(report):
     whole = made_up({"x": [1, 2], "flag": [True, False], "kind": ["b", "a"]}, ["none", "up"])
     stopped = whole.history.query("not (x == 2 and kind == 'a' and agent == 'up')")
     table = report(contactrec.Comparison(stopped, whole.grid)).select_one(".map")
-    rows = {row.th.text: [one.text for one in row("td")] for row in table("tr")[2:]}
-    assert rows["x = 1, flag = False"] == ["0.20", "0.20"]
-    assert rows["x = 2, flag = True"] == ["0.40", ""]
+    rows = {row.th.text: [one.text for one in row("td")] for row in table("tr")[1:]}
+    assert rows["1, False"] == ["0.20", "0.20"]
+    assert rows["2, True"] == ["0.40", ""]
 
 
 def test_a_large_grid_stays_bounded_and_says_so(report):
@@ -158,7 +162,6 @@ def test_one_seed_and_missing_values(report, agents, grid, tmp_path):
     history.loc[history["round"] == 1, "mine"] = np.nan
     page = report(comparison := contactrec.Comparison(history, list(grid)))
     assert ("effects" in sections(page)) == (len(agents) == 2)
-    page.select_one("#finals").decompose()
     assert not re.search(r"\bnan\b", re.sub(r'src="[^"]*"', "", str(page)), re.IGNORECASE)
     plots.save_figures(comparison, tmp_path)
 

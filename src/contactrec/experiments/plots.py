@@ -147,16 +147,17 @@ def _draw_sweep(axes: Axes, finals: pd.DataFrame, name: str, key: str, colours: 
     values = finals[key]
     is_scale = values.dtype.kind in "iuf"
     codes, labels = values.factorize()
-    runs = pd.DataFrame({"place": values if is_scale else codes, "value": finals[name]})
+    runs = pd.DataFrame({key: values if is_scale else codes, name: finals[name]})
     # Cells that share a seed are not independent, so each seed counts once.
-    runs = runs.groupby([finals["agent"], finals["seed"], "place"]).mean().reset_index()
-    means = _means(runs, "value", "place", colours)
+    runs = runs.groupby([finals["agent"], finals["seed"], key]).mean().reset_index()
+    means = _means(runs, name, key, colours)
     for number, (agent, (places, mean, low, high)) in enumerate(means.items()):
         style = _line(agent, colours)
         if not is_scale:  # there is nothing between two names, so no line joins them
             places = places + 0.6 * ((number + 0.5) / len(means) - 0.5)
             style["linestyle"] = ""
-        axes.errorbar(places, mean, (mean - low, high - mean), marker="o", markersize=4, **style)
+        whiskers = np.abs([mean - low, high - mean])
+        axes.errorbar(places, mean, whiskers, marker="o", markersize=4, capsize=3, **style)
     if not is_scale:
         ticks = evenly(range(len(labels)), _MOST_TICKS)
         names = [_literal(str(labels[tick]), longest=20) for tick in ticks]
@@ -164,7 +165,7 @@ def _draw_sweep(axes: Axes, finals: pd.DataFrame, name: str, key: str, colours: 
         if len(names) * max(map(len, names)) > 40:
             axes.set_xticks(ticks, names, rotation=30, ha="right")
         axes.set_xlim(-0.5, len(labels) - 0.5)
-    elif len(labels) <= _MOST_TICKS and values.dtype.kind != "f":
+    elif (np.diff(np.unique(values)) > np.ptp(values) / _MOST_TICKS).all():  # room for each
         axes.set_xticks(values.unique())
     axes.set_xlabel(_literal(key))
     axes.ticklabel_format(axis="y", useOffset=False)

@@ -65,10 +65,10 @@ class Results(Protocol):
     def pictures(self) -> Mapping[str, Mapping[str, Any]]: ...
 
     @property
-    def versus(self) -> str | None: ...
+    def runs(self) -> "pd.DataFrame | None": ...
 
     def formatted(self) -> "pd.DataFrame": ...
-    def effects(self, versus: str = CONTROL) -> "pd.DataFrame": ...
+    def effects(self, versus: str) -> "pd.DataFrame": ...
 
 
 def title(name: str) -> str:
@@ -109,13 +109,15 @@ def window_of(settings: Mapping[str, Any], label: object = None) -> Sequence[flo
     return window[0], np.inf if window[1] is None else window[1]
 
 
-def cell_names(frame: "pd.DataFrame", keys: Sequence[str]) -> "pd.Series[str]":
-    """Each row's values of these grid keys, such as "rounds = 5, slate = 3"."""
+def cell_names(
+    frame: "pd.DataFrame", keys: Sequence[str], *, with_keys: bool = False
+) -> "pd.Series[str]":
+    """Each row's values of these grid keys, such as "5, 3" or "rounds = 5, slate = 3"."""
     import pandas as pd
 
     names = pd.Series("", frame.index, dtype=str)
     for place, key in enumerate(keys):
-        names += f"{', ' * (place > 0)}{key} = " + frame[key].astype(str)
+        names += ", " * (place > 0) + f"{key} = " * with_keys + frame[key].astype(str)
     return names
 
 

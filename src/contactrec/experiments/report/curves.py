@@ -13,7 +13,7 @@ from contactrec.experiments import plots
 from contactrec.experiments.report.page import embedded
 from contactrec.experiments.shown import cell_names, evenly, window_of
 
-_MOST_PANELS, _MOST_CELLS = 24, 6  # a panel takes about a twentieth of a second
+_MOST_PANELS = 36  # a panel takes about a twentieth of a second
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "contactrec",  # or the same study would give another file each time
@@ -46,10 +46,10 @@ def by_metric(
     """Of a large grid only some cells are drawn, evenly spaced from the first to the last."""
     names = [name for name in names if history[name].notna().any()]
     firsts = history.drop_duplicates(grid) if grid else history.head(1)
-    n_cells = min(max(_MOST_PANELS // len(names), 2), _MOST_CELLS)
+    n_cells = next((count for count in (6, 3) if count * len(names) <= _MOST_PANELS), 2)
     chosen = firsts.iloc[evenly(range(len(firsts)), n_cells)]
     cells, windows = {}, {}
-    for row, label in enumerate(cell_names(chosen, grid)):
+    for row, label in enumerate(cell_names(chosen, grid, with_keys=True)):
         cell = chosen[list(grid)].iloc[[row]]
         cells[label] = history.merge(cell) if grid else history
         windows[label] = window_of(settings, cell["window"].item() if "window" in grid else None)

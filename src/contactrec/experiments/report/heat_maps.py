@@ -35,8 +35,6 @@ class HeatMaps:
 
     metric: str
     of_effects: bool
-    row_key: str
-    column_key: str
     columns: list[str]
     maps: dict[str, dict[str, list[Square]]]
     is_thinned: bool
@@ -60,7 +58,7 @@ def by_metric(
             squares = pd.DataFrame({"value": means[name].dropna(), "is_clear": False})
         if len(squares):
             most = _MOST_SQUARES // len(names)
-            heat_maps.append(_heat_maps(name, name in found, squares, grid, most))
+            heat_maps.append(_heat_maps(name, name in found, squares, most))
     return heat_maps
 
 
@@ -69,13 +67,10 @@ def _places(frame: pd.DataFrame, grid: Sequence[str]) -> "list[pd.Series[str]]":
     *down, across = grid
     if not down:
         return [pd.Series("", frame.index), frame["agent"], frame[across].astype(str)]
-    rows = frame[down[0]].astype(str) if len(down) == 1 else cell_names(frame, down)
-    return [frame["agent"], rows, frame[across].astype(str)]
+    return [frame["agent"], cell_names(frame, down), frame[across].astype(str)]
 
 
-def _heat_maps(
-    metric: str, of_effects: bool, squares: pd.DataFrame, grid: Sequence[str], most: int
-) -> HeatMaps:
+def _heat_maps(metric: str, of_effects: bool, squares: pd.DataFrame, most: int) -> HeatMaps:
     every = [list(squares.index.unique(level)) for level in range(3)]
     agents, columns = every[0][:_MOST_AGENTS], evenly(every[2], _MOST_COLUMNS)
     rows = evenly(every[1], min(max(most // (len(agents) * len(columns)), 2), _MOST_ROWS))
@@ -93,8 +88,6 @@ def _heat_maps(
     return HeatMaps(
         metric,
         of_effects,
-        row_key=grid[0] if len(grid) == 2 else "",
-        column_key=grid[-1],
         columns=columns,
         maps={one: {row: [next(flat) for _ in columns] for row in rows} for one in agents},
         is_thinned=[agents, rows, columns] != every,

@@ -8,26 +8,17 @@ from contactrec.experiments.effects import metric_columns
 from contactrec.experiments.shown import CONTROL, Results, finals_of, measured, worth_showing
 
 _MOST_ROWS, _MOST_METRICS = 100, 30
-_LEVEL = 0.05  # an adjusted p below it marks an effect as clear
 
 
-def write_report(comparison: Results, path: str | PathLike[str], versus: str | None = None) -> None:
+def write_report(comparison: Results, path: str | PathLike[str], versus: str | None) -> None:
     """Write a study's settings, effects, curves, heat maps and networks as one HTML file.
+
+    Users call it as `Comparison.report`.
 
     Args:
         comparison: What `compare` or `Comparison.load` returned.
         path: The file, which is replaced if it exists.
-        versus: The agent that effects are measured against. By default it is the study's own
-            `versus`, or else the control `none`. A study without either has no effects.
-
-    Examples:
-        >>> from tempfile import TemporaryDirectory
-        >>> from contactrec import compare
-        >>> comparison = compare(["none", "mcn"], seeds=2, rounds=1, metrics=["gini"], workers=1)
-        >>> with TemporaryDirectory() as folder:
-        ...     write_report(comparison, path := Path(folder, "report.html"))
-        ...     "Gini index of in-degree" in path.read_text(encoding="utf-8")
-        True
+        versus: The label of the agent that effects are measured against, if there is one.
     """
     # These load matplotlib and Jinja, which `import contactrec` should not wait for.
     from contactrec.experiments import plots
@@ -38,13 +29,12 @@ def write_report(comparison: Results, path: str | PathLike[str], versus: str | N
     recorded = worth_showing(comparison.history, grid)
     names = recorded[:_MOST_METRICS]
     history = measured(comparison.history, names)
-    finals = finals_of(history, grid)
-    versus = versus or comparison.versus or (CONTROL if CONTROL in colours else None)
+    finals, runs = finals_of(history, grid), comparison.runs
     effects = marked = None
     if versus is not None and len(colours) > 1:
         effects = comparison.effects(versus)
-        marked = effects[effects["effect"].notna()].assign(
-            is_clear=lambda one: one["p-adjusted"] < _LEVEL
+        marked = effects.assign(is_clear=effects["p-adjusted"] < printing.LEVEL).dropna(
+            subset="effect"
         )
     write_page(
         "report/study.html",
@@ -58,7 +48,8 @@ def write_report(comparison: Results, path: str | PathLike[str], versus: str | N
         grid=grid,
         n_cells=len(finals.drop_duplicates(grid)) if grid else 1,
         n_seeds=history["seed"].nunique(),
-        n_rounds=history["round"].max(),
+        rounds=finals["round"],
+        n_missing=0 if runs is None else len(comparison.settings["runs"]) - runs["run"].nunique(),
         versus=versus,
         effects=effects,
         forests=[] if marked is None else forests.by_metric(marked, names, grid),
@@ -68,6 +59,6 @@ def write_report(comparison: Results, path: str | PathLike[str], versus: str | N
         table=comparison.formatted(),
         meanings=printing.meanings(),
         totals=printing.TOTALS,
-        level=_LEVEL,
+        level=printing.LEVEL,
         facts=settings.facts(comparison.settings, finals),
     )
