@@ -107,6 +107,7 @@ def test_reproduce_prints_verdicts(run):
         ("compare --keep log", "add out="),
         ("compare --versus nobody", "choose versus from"),
         ("compare --network dpah --undirected", "is for files"),
+        ("compare --network edges.csv --grid network=a,b --undirected", "is for files"),
         ("report nowhere", "holds no study"),
         ("compare --backend slurm", "processes, ray"),
         ("recommend --user nobody", "no user has the id"),

@@ -107,6 +107,7 @@ def test_a_study_with_the_control_shows_and_saves_effects(small, tmp_path):
     assert {"pgc", "precision", "recall"} < {*study.effects("mcn")["metric"]}
     assert study.effects(round=0)["effect"].eq(0).all()
     assert "edges" in study.formatted()
+    assert "own-settings" not in study.table
     assert "minus that of none" in str(study)
     assert len(pd.read_csv(tmp_path / "effects.csv")) == len(effects)
     for name in ("report.html", "summary.md", "summary.tex", "effects.md", "effects.tex"):

@@ -77,7 +77,7 @@ def compare(
     study = design.arguments()
     source: NetworkLike = network
     if is_generator(network) or any(key.partition(".")[0] == "network" for key in study["grid"]):
-        file.checked(network)
+        file.refuse("a generator or a grid of networks; pass one --network FILE")
     else:
         source = loaded = file.load(network)
         cut = starting_state(loaded, split, env.reciprocal).split

@@ -49,22 +49,23 @@ class FileOptions:
 
     def load(self, source: str) -> Network:
         """Read the network, and say what was read."""
-        given = self.checked(source)
+        if source in NETWORKS or is_generator(source):
+            self.refuse(f"{source!r}; add --network FILE")
         with Quietly():  # the notes repeat every warning
-            if given:
+            if given := self._given():
                 network = read_network(source, **given)
             else:
                 network = Networks(source).get((), {}, 0, Loader())
         typer.echo("\n".join([*network.notes, repr(network)]))
         return network
 
-    def checked(self, source: str) -> dict[str, Any]:
-        """The options that were given, or an error if `source` is no file."""
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        if given and (source in NETWORKS or is_generator(source)):
-            flag = next(iter(given)).replace("_", "-")
-            raise ValueError(f"--{flag} is for files, but {source!r} is none; add --network FILE")
-        return given
+    def refuse(self, instead: str) -> None:
+        """Raise if any of these options was given, as no file is read."""
+        for name in self._given():
+            raise ValueError(f"--{name.replace('_', '-')} is for files, not for {instead}")
+
+    def _given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 NetworkName = Annotated[

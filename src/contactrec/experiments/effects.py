@@ -8,7 +8,7 @@ import numpy as np
 
 from contactrec._utils.arguments import check_names
 from contactrec.experiments.averages import meaningful
-from contactrec.experiments.recording import NOT_METRICS, name_of
+from contactrec.experiments.recording import NOT_METRICS, SUFFIXES, name_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,11 +19,8 @@ _RESULTS = ["effect", "low", "high", "p", "p-adjusted", "seeds"]
 def metric_columns(frame: "pd.DataFrame", grid: Sequence[str]) -> list[str]:
     """The columns of a history or a table that hold a metric, built in or not."""
     others = (*NOT_METRICS, *grid)
-    return [
-        name
-        for name in frame
-        if name not in others and not str(name).endswith(("-ci", "-interval"))
-    ]  # type: ignore[misc]
+    names = map(str, frame.columns)
+    return [name for name in names if name not in others and not name.endswith(SUFFIXES)]
 
 
 def find_agent(name: str, labels: Iterable[str]) -> str:

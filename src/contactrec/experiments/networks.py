@@ -63,7 +63,7 @@ class Networks:
         if not (is_generated and _wants_seed(*_generator(source, arguments, loader))):
             self.get(key, changes, 0, loader)
 
-    def _split(self, changes: Options) -> tuple[Any, dict[str, Any]]:
+    def _split(self, changes: Options) -> tuple[Any, Options]:
         arguments = {key.removeprefix("network."): value for key, value in changes.items()}
         return arguments.pop("network", self.source), arguments
 

@@ -69,11 +69,8 @@ def with_legend(shown: "pd.DataFrame") -> str:
 
 def effects_text(effects: "pd.DataFrame", grid: Sequence[str]) -> str:
     """A row for each cell and agent, and a column for each metric."""
-    cells = [
-        f"{_number(effect, '+')}{f' ± {_number(high - effect)}' * (high == high)}"
-        + (" *" if p < LEVEL else "  ")
-        for effect, high, p in effects[["effect", "high", "p-adjusted"]].to_numpy().tolist()
-    ]
+    values = effects[["metric", "effect", "high", "p-adjusted"]].itertuples(index=False)
+    cells = [_effect(*row) for row in values]
     keys = [*grid, "agent"]
     wide = effects.assign(text=cells).pivot(index=keys, columns="metric", values="text")
     wide = wide[effects["metric"].unique()].rename_axis(columns=None).reset_index()
@@ -90,6 +87,16 @@ def effects_text(effects: "pd.DataFrame", grid: Sequence[str]) -> str:
     return "\n".join([title, "", _text(shown.astype(str)), "", note])
 
 
+def _effect(metric: str, effect: float, high: float, p: float) -> str:
+    margin = high - effect
+    form = ",.1f" if metric in TOTALS else _form(max(abs(effect), margin))
+    return (
+        f"{effect:+z{form}}"
+        + f" ± {margin:{form}}" * (high == high)
+        + (" *" if p < LEVEL else "  ")
+    )
+
+
 def _starting_rows(starts: "pd.DataFrame", names: list[str], grid: Sequence[str]) -> "pd.DataFrame":
     """One row, or one for each value of those columns of the grid that change the start."""
     keys = [key for key in grid if _means(starts, names, [key])[names].nunique().max() > 1]
@@ -102,10 +109,13 @@ def _means(frame: "pd.DataFrame", names: list[str], keys: list[str]) -> "pd.Data
     return frame.groupby(keys, sort=False)[names].mean().map(_number).reset_index().astype(str)
 
 
-def _number(value: float, sign: str = "") -> str:
+def _number(value: float) -> str:
+    return f"{value:z{_form(abs(value))}}" if value == value else ""
+
+
+def _form(size: float) -> str:
     """Four decimals, unless they would hide a small value or pad a large one."""
-    form = ",.1f" if abs(value) >= 100 else ".1e" if 1e-12 < abs(value) < 5e-5 else ".4f"
-    return f"{value:{sign}z{form}}" if value == value else ""
+    return ",.1f" if size >= 100 else ".1e" if 1e-12 < size < 5e-5 else ".4f"
 
 
 def _text(shown: "pd.DataFrame") -> str:

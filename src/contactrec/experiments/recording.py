@@ -20,6 +20,7 @@ NOT_METRICS = (
     *(*RUN_COLUMNS, "run", "round", "steps", "accepted", "reward"),
     *("gain", "seeds", OWN_SETTINGS),
 )
+SUFFIXES = ("-ci", "-interval")  # of the columns that are derived from a metric's
 _MOST_DISTANCE_WORK = 2e10  # users times edges; the thesis's network has a quarter of that
 _PER_INTERVAL = ("aew", "ltn", "pgc", "exposure-share")
 
@@ -54,7 +55,7 @@ def by_column(metrics: Metrics, taken: Iterable[str] = ()) -> dict[str, MetricLi
         if known := METRICS.get(column):
             metric = column if known.function is metric else metric
         clash = ""
-        if column in (*NOT_METRICS, *taken) or column.endswith(("-ci", "-interval")):
+        if column in (*NOT_METRICS, *taken) or column.endswith(SUFFIXES):
             clash = "another column of the results"
         elif known and known.is_built_in and metric != column:
             clash = "a built-in metric"

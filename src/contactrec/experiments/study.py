@@ -276,7 +276,8 @@ def _execute(
     values: tuple[Any, ...] = (label, mode, run.objective, run.seed)
     for position, (column, value) in enumerate(zip(RUN_COLUMNS, values, strict=True)):
         history.insert(position, column, value)
-    if own := departures(agent, chosen):
+    # To pass is all that the control does, so that is no advantage.
+    if own := departures(agent, {**chosen, "can_pass": True} if run.agent == "none" else chosen):
         history[OWN_SETTINGS] = ", ".join(own)
     kept = graph_tables(env.graph) if "edges" in tables else {}
     kept |= {} if result.log is None else {"log": result.log}

@@ -33,7 +33,8 @@ class Treatment:
     def rounds_of(self, env: ContactRecEnv) -> range:
         """The rounds in which it is on."""
         window: Any = (0, None) if self.window is None else self.window
-        first, stop = window if np.shape(window) == (2,) else (None, None)
+        ends: Any = window if np.shape(window) == (2,) else (None, None)
+        first, stop = ends
         stop = env.rounds if stop is None else stop
         is_whole = isinstance(first, Integral) and isinstance(stop, Integral)
         if is_whole and first >= env.rounds:
