@@ -69,7 +69,7 @@ def test_kept_lists_follow_the_envs_reset(small, name):
 @every_agent
 def test_an_agent_prepares_again_for_each_episode(small, name, monkeypatch):
     agent = contactrec_agents.make(name)
-    id_ = getattr(agent, "task", "ContactRec-v0")
+    id_ = getattr(agent, "task", None) or "ContactRec-v0"
     env = started_task(id_, small, **getattr(agent, "env_options", {}))
     agent.reset(env, 0)
     prepare, calls = agent.prepare, []

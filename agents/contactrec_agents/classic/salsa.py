@@ -26,7 +26,7 @@ class PersonalisedSALSA(SparseAgent):
     The score of v is its authority a_v, the sum of h_w / outdeg(w) over its followers w. The hub
     score h_w is (1 - restart) times the sum of a_v / indeg(v) over those whom w follows, plus
     `restart` if w is the user. The mass is passed on in waves from the user, and the smallest
-    amounts are dropped, so the cost of a step does not grow with the network.
+    amounts are dropped, so `tolerance` bounds the cost of a step on any network.
 
     Args:
         restart: The chance of returning to the user after each step back. RELISON calls it alpha.

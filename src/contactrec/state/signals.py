@@ -100,7 +100,7 @@ class Signals(Struct):
 class StartingSignals:
     """Works out each costly table once, and only if some env reads it."""
 
-    def __init__(self, split: Split, graph: Adjacency, reciprocal: bool = True) -> None:
+    def __init__(self, split: Split, graph: Adjacency, reciprocal: bool) -> None:
         self._past, self._graph, self._n_users = split.past, graph, len(graph.in_degree)
         activity = activity_of(split.past, self._n_users, graph.directed)
         self._profile = frozen(per_mean_user(activity, split.present).astype(np.float32))
