@@ -179,7 +179,7 @@ def test_each_cell_has_its_own_window_shaded(report):
         for label, window in windows.items()
     ]
     page = report(made_up({"window": [*windows]}, ["up"], settings={"runs": runs}))
-    assert ["#ededed" in svg_of(image) for image in page.select("img")[:2]] == [False, True]
+    assert ["#fdf5dc" in svg_of(image) for image in page.select("img")[:2]] == [False, True]
     axes = plots.overview(made_up().history, ["mine"], (1, np.inf)).axes[0]
     assert axes.patches[0].get_bbox().intervalx.tolist() == [1, 2]
 

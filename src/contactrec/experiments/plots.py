@@ -30,6 +30,7 @@ from contactrec.experiments.store import atomically
 Colours = Mapping[str, str]
 MOST_LINES = 20  # as many as there are colours
 _MOST_PANELS, _MOST_BARS, _MOST_TICKS, _LONGEST_LABEL = 24, 100, 8, 48
+_WINDOW_COLOUR = "#fdf5dc"  # not grey, which the control's band is
 _SHARES = ("dgc", "ccc", "cegc", "rd", "aew", "ltn", "pgc", "precision", "recall", "exposure-share")
 _RANGES = {  # what a band cannot pass
     **dict.fromkeys(_SHARES, (0, 1)),
@@ -127,7 +128,7 @@ def draw_curves(
         axes.fill_between(rounds, low, high, color=colours[agent], alpha=0.15, linewidth=0)
     if window:
         first, last = np.minimum(window, history["round"].max())
-        axes.axvspan(first, last, color="0.93", linewidth=0, zorder=0)
+        axes.axvspan(first, last, color=_WINDOW_COLOUR, linewidth=0, zorder=0)
     axes.update_datalim([(0, 0), (history["round"].max(), 0)], updatey=False)
     axes.autoscale()
     axes.set_xlabel("Round")

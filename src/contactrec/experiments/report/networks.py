@@ -29,7 +29,7 @@ class Drawing:
         users: Each user's id, place, radius and colour.
         counts: How many edges among them were "kept", "lost" and "new".
         paths: The same edges, as SVG paths.
-        opacity: That of an edge, which is fainter where there are many.
+        opacities: Those of the paths, which are fainter where they have many edges.
     """
 
     agent: str
@@ -37,7 +37,7 @@ class Drawing:
     users: list[tuple[str, tuple[int, int], float, str]]
     counts: dict[str, int]
     paths: dict[str, str]
-    opacity: float
+    opacities: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -127,14 +127,16 @@ def _drawing(
     radii = np.minimum(5 + 1.6 * np.sqrt(degrees), 26).round(1).tolist()
     points = [places[user] for user in ids]
     users = zip(ids, points, radii, colours, strict=True)
-    n_changed = len(kinds["new"]) + len(kinds["lost"])
     return Drawing(
         agent,
         is_before=moment == "before",
         users=list(compress(users, picture[f"present_{moment}"])),
         counts={kind: len(edges) for kind, edges in kinds.items()},
         paths={kind: _path(edges, points) for kind, edges in kinds.items()},
-        opacity=round(float(np.clip(300 / max(n_changed, 1), 0.25, 0.9)), 2),
+        opacities={
+            kind: round(float(np.clip(300 / max(len(edges), 1), 0.22, 0.9)), 2)
+            for kind, edges in kinds.items()
+        },
     )
 
 
