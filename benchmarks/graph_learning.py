@@ -22,7 +22,7 @@ import contactrec_agents
 from common import SETTINGS, available, cached, print_table, race, setting, shown, stepping
 from contactrec import GraphObservation, LocalGraphObservation
 
-STEPS, ROUNDS, SEEDS = 100_000, 3, range(5)
+STEPS, ROUNDS, SEEDS = 100_000, 3, range(3)
 AGENTS = {
     "graph": "Graph network",
     "no-messages": "The same, without messages",
@@ -33,15 +33,16 @@ AGENTS = {
 }
 
 
-def with_hubs(network, n_hubs=32):
+def with_hubs(network, n_hubs=8):
     """Every user also follows each of a few hubs, with a chance of one half."""
     pairs = np.argwhere(np.random.default_rng(0).random((network.n_users, n_hubs)) < 0.5)
-    events = np.column_stack([network.events.source, network.events.target])
-    return contactrec.Network.from_edges(np.concatenate([events, pairs]), [])
+    edges = np.column_stack([network.events.source, network.events.target])
+    cut = len(edges) - len(network.future)
+    return contactrec.Network.from_edges(np.concatenate([edges[:cut], pairs]), edges[cut:])
 
 
 def speed_row(name, network, **options):
-    """The wrappers' own time is taken on its own, since the env's step varies with the network."""
+    """A wrapper is timed apart from the env's own step, which varies with the network."""
     make = partial(gym.make, "ContactRec-v0", network=network, split="test", **options)
     envs = [
         LocalGraphObservation(make()),
@@ -49,7 +50,7 @@ def speed_row(name, network, **options):
         GraphObservation(make()),
     ]
     bare = race({"env": stepping(make(), 1000)}, repeats=3)["env"] / 1000
-    times = [bare, *map(observing, envs, (1000, 1000, 2_000_000 // network.n_users))]
+    times = [bare, *map(observing, envs, (1000, 1000, 5_000_000 // network.n_users))]
     most = envs[0].unwrapped.graph.in_degree.max()
     return name, f"{network.n_users:,}", f"{most:,}", *(f"{1e6 * one:,.0f}" for one in times)
 
@@ -69,7 +70,7 @@ def observing(env, n_steps):
 def speed():
     networks = [contactrec.synthetic_network(size) for size in (1000, 10_000, 100_000)]
     rows = [speed_row("synthetic", network) for network in networks]
-    rows += [speed_row("with 32 hubs", with_hubs(networks[-1]))]
+    rows += [speed_row("with 8 hubs", with_hubs(networks[-1]))]
     rows += [speed_row(name, **setting(name)) for name in available(["twitter"])]
     header = ["Network", "Users", "Most followers", "The env's step", "(8,)", "(8, 4)", "Whole"]
     print_table("Microseconds a step", header, rows)
