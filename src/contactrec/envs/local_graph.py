@@ -72,11 +72,9 @@ class LocalGraphObservation(ActionMaskObservation):
         self._sample = Sample.of(counts, n_nodes, self._env.graph.n_users)
         # Each node but the user is drawn once and may be tied to the user, both ways each time.
         self._shapes = (n_nodes, len(NODE_FEATURES)), (2, 4 * n_nodes - 2 * length - 4)
-        self.observation_space = Dict(
-            **cast(Dict, self.observation_space),
-            nodes=Box(0, MOST_LOG_DEGREE, self._shapes[0], np.float32),
-            edges=Box(PADDING, n_nodes - 1, self._shapes[1], np.int32),
-        )
+        spaces = cast(Dict, self.observation_space)
+        spaces["nodes"] = Box(0, MOST_LOG_DEGREE, self._shapes[0], np.float32)
+        spaces["edges"] = Box(PADDING, n_nodes - 1, self._shapes[1], np.int32)
 
     @property
     def node_users(self) -> Int32s:
@@ -92,7 +90,7 @@ class LocalGraphObservation(ActionMaskObservation):
         self._sample.random.seed(np.random.default_rng(next_draw))
         return self.observation(observation), info
 
-    def observation(self, observation: Observation) -> dict[str, NDArray[Any]]:
+    def observation(self, observation: Any) -> dict[str, NDArray[Any]]:
         live, seen = self._env.episode.live, super().observation(observation)
         nodes = seen["nodes"] = np.empty(self._shapes[0], np.float32)
         edges = seen["edges"] = np.empty(self._shapes[1], np.int32)
