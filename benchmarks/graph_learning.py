@@ -96,20 +96,17 @@ def play(agent, seed, split):
     torch.set_num_threads(1)
     options = setting("twitter") | example().LAYOUT | {"rounds": ROUNDS}
     env, practice = (gym.make("ContactRec-v0", split=one, **options) for one in (split, "train"))
-    started = time.process_time()
     if agent in ("graph", "no-messages"):
         policy = example().Policy() if agent == "graph" else without_messages(example().Policy())
         wrap = partial(LocalGraphObservation, neighbours=(8,) if agent == "graph" else ())
         example().train(policy, wrap(practice), STEPS, seed)
-        seconds = time.process_time() - started
-        return {"reward": example().score(policy, wrap(env), seed), "seconds": seconds}
+        return {"reward": example().score(policy, wrap(env), seed)}
     if agent == "ppo":  # like the others, it is tested as it stands at the end
         player = ModelAgent(train(steps=STEPS, seed=seed, checkpoints=1, **options).model)
     else:
         player = contactrec_agents.make(agent)
-    seconds = time.process_time() - started
     result = contactrec.evaluate(player, env, seed, every=10, metrics=[])
-    return {"reward": result.total_reward, "seconds": seconds}
+    return {"reward": result.total_reward}
 
 
 def scores(folder):
@@ -125,17 +122,12 @@ def scores(folder):
         names = [f"{agent}:{option}" for option in SETTINGS[agent]]
         return max(names, key=lambda name: episode(name, 0, "validation")["reward"])
 
-    runs = {label: [] for label in AGENTS.values()}
-    for seed in SEEDS:
-        for agent, label in AGENTS.items():
-            runs[label].append(episode(tuned(agent), seed, "test"))
-    tables = {label: pd.DataFrame(results) for label, results in runs.items()}
-    rows = [
-        (label, shown(one["reward"]), f"{one['seconds'].mean():.0f}")
-        for label, one in tables.items()
-    ]
-    print_table("Twitter", ["Agent", "Accepted", "Training, s"], rows)
-    gain = tables[AGENTS["graph"]]["reward"] - tables[AGENTS["no-messages"]]["reward"]
+    rewards = pd.DataFrame(
+        {agent: episode(tuned(agent), seed, "test")["reward"] for agent in AGENTS} for seed in SEEDS
+    )
+    rows = [(label, shown(rewards[agent])) for agent, label in AGENTS.items()]
+    print_table("Twitter", ["Agent", "Accepted"], rows)
+    gain = rewards["graph"] - rewards["no-messages"]
     print(f"\nWhat messages add, paired by seed: {shown(gain)}")
 
 
