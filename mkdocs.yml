@@ -24,7 +24,8 @@ markdown_extensions:
   - pymdownx.superfences
 
 plugins:
-  - search
+  - search:
+      separator: '[\s\-.,:;=()\[\]{}"]+'  # so that a name is found inside code
   - mkdocstrings:
       handlers:
         python:
@@ -35,6 +36,7 @@ plugins:
             filters: ["!^_"]
             members_order: [__all__, source]
             merge_init_into_class: true
+            preload_modules: [contactrec]
             separate_signature: true
             show_root_full_path: false
             show_root_toc_entry: false
@@ -48,8 +50,10 @@ nav:
       - tutorials/first-episode.md
       - tutorials/train-a-policy.md
       - tutorials/write-a-reward.md
+      - tutorials/audit-a-recommender.md
   - The simulation:
       - environment.md
+      - columns.md
       - data.md
       - rewards.md
       - user-models.md
@@ -58,16 +62,20 @@ nav:
   - Recommenders:
       - agents.md
       - training.md
+      - graph-learning.md
+      - libraries.md
       - embeddings.md
       - user-side.md
       - experts.md
   - Experiments:
       - studies.md
       - metrics.md
+      - reports.md
       - results.md
       - thesis.md
   - Going further:
       - extending.md
+      - fast-code.md
       - toolkit.md
       - performance.md
       - architecture.md
