@@ -16,6 +16,7 @@ from contactrec.toolkit.kernels import (
 )
 from contactrec_agents.bandits.contact_bandit import ContactBandit
 from contactrec_agents.base.choosing import top_allowed
+from contactrec_agents.base.scoring import ask_kernel
 
 
 class EpsilonGreedy(ContactBandit):
@@ -52,8 +53,7 @@ class EpsilonGreedy(ContactBandit):
         ranking = self._records.by_mean
         return ranking.keys.take(ranking.rank.take(contacts))
 
-    def best_of_all(self, user: int) -> int:
-        return int(self._choose())
+    best_of_all = ask_kernel
 
 
 class _Records(Struct):

@@ -26,7 +26,7 @@ from contactrec.toolkit.kernels import (
     score,
     uniform,
 )
-from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent, ask_kernel
 
 
 class KNNBandit(ScoringAgent):
@@ -62,8 +62,7 @@ class KNNBandit(ScoringAgent):
         _best_follower_draws(self._peers, self.env_state.graph, user, contacts, values)
         return values
 
-    def best_of_all(self, user: int) -> int:
-        return int(self._choose())
+    best_of_all = ask_kernel
 
 
 class _Peers(Struct):

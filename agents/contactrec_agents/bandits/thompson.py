@@ -39,6 +39,6 @@ class Thompson(ContactBandit):
         return draws
 
     def best_of_all(self, user: int) -> int:
-        while (contact := int(self._choose())) < 0:
+        while (contact := self._choose()) < 0:
             retune(self._arms, self.env_state.turn)
         return contact

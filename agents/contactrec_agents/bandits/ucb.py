@@ -8,6 +8,7 @@ from contactrec.toolkit import Floats, Int32s, check_range
 from contactrec.toolkit.kernels import Bound, Struct, kernel
 from contactrec_agents.bandits.contact_bandit import ContactBandit
 from contactrec_agents.bandits.tournament import Tournament, highest_allowed, set_line
+from contactrec_agents.base.scoring import ask_kernel
 
 
 class UCB1(ContactBandit):
@@ -52,8 +53,7 @@ class UCB1(ContactBandit):
         bounds = self._records.bounds
         return bounds.heights.take(contacts) + bounds.x * bounds.slopes.take(contacts)
 
-    def best_of_all(self, user: int) -> int:
-        return int(self._choose())
+    best_of_all = ask_kernel
 
 
 class _Records(Struct):

@@ -28,6 +28,12 @@ from contactrec_agents.base.top_lists import Scored, sparse_top
 _MOST_REHEARSED_STEPS = 200_000
 
 
+def ask_kernel(agent: Any, user: int) -> int:
+    """The `best_of_all` of an agent whose `_choose` is a kernel, which `act` calls directly."""
+    contact: int = agent._choose()
+    return contact
+
+
 class ScoringAgent(ABC):
     """Recommends the allowed contact with the highest score. Subclasses define `scores`.
 
@@ -51,6 +57,7 @@ class ScoringAgent(ABC):
 
     pass_score = -math.inf
     _episode = -1
+    _choose: Callable[[], int]
     _unguarded_scores: Callable[[int, Int32s], Floats]
     _unguarded_best_of_all: Callable[[int], int]
 
@@ -147,6 +154,8 @@ class ScoringAgent(ABC):
             self.follow_env()
         if (user := env.user) < 0:
             raise ResetNeeded("the episode has not begun; call env.reset()")
+        if self._asks_kernel:
+            return self._choose()
         if self._pass_action is not None and not self.env_state.turn.n_allowed:
             return self.passing()
         if self.picks_one_of_all:
@@ -249,3 +258,5 @@ class ScoringAgent(ABC):
         self._has_shortlist, self._pass_action = env.candidates is not None, env.pass_action
         self._marks = np.zeros(env.graph.n_users, bool)
         self.picks_one_of_all = not (self._has_shortlist or env.slate)
+        is_plain = self.picks_one_of_all and self._pass_action is None
+        self._asks_kernel = is_plain and type(self)._unguarded_best_of_all is ask_kernel

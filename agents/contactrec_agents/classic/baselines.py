@@ -5,7 +5,7 @@ import numpy as np
 from contactrec.toolkit import Floats, Int32s
 from contactrec.toolkit.kernels import Bound
 from contactrec_agents.base.choosing import any_allowed, top_allowed
-from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent, ask_kernel
 
 
 class RandomAgent(ScoringAgent):
@@ -23,8 +23,7 @@ class RandomAgent(ScoringAgent):
     def scores(self, user: int, contacts: Int32s) -> Floats:
         return self.rng.random(len(contacts))
 
-    def best_of_all(self, user: int) -> int:
-        return int(self._choose())
+    best_of_all = ask_kernel
 
 
 class Popularity(ScoringAgent):
@@ -44,5 +43,4 @@ class Popularity(ScoringAgent):
     def scores(self, user: int, contacts: Int32s) -> Floats:
         return self.env_state.graph.in_degree.take(contacts).astype(np.float64)
 
-    def best_of_all(self, user: int) -> int:
-        return int(self._choose())
+    best_of_all = ask_kernel

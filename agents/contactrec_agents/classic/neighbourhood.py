@@ -22,7 +22,7 @@ from contactrec.toolkit.kernels import (
     score,
 )
 from contactrec_agents.base.choosing import challenge
-from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent, ask_kernel
 from contactrec_agents.base.top_lists import Scored
 from contactrec_agents.classic.lookahead import Lookahead, next_best
 
@@ -75,8 +75,7 @@ class NeighbourhoodAgent(ScoringAgent):
         size = _score_reached(self._two_hop, self.env_state.graph, self.kind, user, self._values)
         return self._two_hop.reached[:size].view(np.int32), self._values[:size]
 
-    def best_of_all(self, user: int) -> int:
-        return int(self._choose())
+    best_of_all = ask_kernel
 
 
 class MostCommonNeighbours(NeighbourhoodAgent):
@@ -210,7 +209,7 @@ class FollowsBackFirst(AdamicAdar):
 
     def best_of_all(self, user: int) -> int:
         follower: int = self._follow_back()
-        return follower if follower >= 0 else int(self._choose())
+        return follower if follower >= 0 else self._choose()
 
 
 @kernel

@@ -20,7 +20,7 @@ from contactrec.toolkit.kernels import (
     tallied,
 )
 from contactrec_agents.base.choosing import challenge
-from contactrec_agents.base.scoring import ScoringAgent
+from contactrec_agents.base.scoring import ScoringAgent, ask_kernel
 from contactrec_agents.base.top_lists import Scored, tallied_scores
 
 
@@ -72,8 +72,7 @@ class PersonalisedPageRank(ScoringAgent):
         contacts, arrived = tallied_scores(self._walk.arrived)
         return contacts, self.restart * arrived
 
-    def best_of_all(self, user: int) -> int:
-        return int(self._choose())
+    best_of_all = ask_kernel
 
 
 class Walk(Struct):
@@ -120,6 +119,3 @@ def _most_visited(walk: Walk, state: State, random: Random) -> int:
         if values[contact] >= best[0] and allowed[contact]:
             best = challenge(best, np.float64(values[contact]), contact, random)
     return best[1] if best[1] >= 0 else random_allowed(state.turn, state.graph, random)
-
-
-_push = push  # until salsa.py uses the new name

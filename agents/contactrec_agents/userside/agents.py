@@ -96,7 +96,7 @@ class UserSideAgent(ScoringAgent):
         _, ranks = np.unique(self.provider.scores(user, contacts), return_inverse=True)
         pending, bonus = self._pending(user), self._bonus
         bonus[pending] = len(contacts) * np.arange(len(pending), 0, -1)
-        scores = bonus[contacts] + ranks
+        scores: Floats = bonus[contacts] + ranks.astype(np.float64)
         bonus[pending] = 0
         return scores
 

@@ -17,6 +17,11 @@ class Membership:
 
     Args:
         groups: Each user's group, from 0 up; -1 for those who may never be listed.
+
+    Examples:
+        >>> membership = Membership([0, 1, 0, -1])
+        >>> membership.sizes.tolist(), FairList(membership, k=2, quota=1).offer(1)
+        ([2, 1], True)
     """
 
     def __init__(self, groups: ArrayLike) -> None:
