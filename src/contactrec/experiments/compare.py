@@ -19,8 +19,6 @@ from contactrec.experiments.study import Study
 from contactrec.experiments.treatment import Window
 from contactrec.rewards import RewardLike
 
-__all__ = ["STUDY_DEFAULTS", "Comparison", "compare", "seed_list"]
-
 Agents = Iterable[str | Agent] | Mapping[str, str | Agent]
 STUDY_DEFAULTS = {"split": "test", "candidates": None}
 
