@@ -32,7 +32,7 @@ def kernel(function: Function) -> Function:
         42
     """
     dispatcher = _compile(function, nogil=True)
-    if Path(function.__code__.co_filename).is_file():
+    if Path(function.__code__.co_filename).is_file() and _is_importable(function.__module__):
         _cache_on_disk(dispatcher)
     return cast(Function, dispatcher)
 
@@ -145,6 +145,11 @@ def _compile(function: Any, **options: Any) -> Any:
     find_template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda types, named: find_template([*map(_widen, types)], named)
     return dispatcher
+
+
+def _is_importable(module: str) -> bool:
+    """numba imports a kernel's module to load it, which fails if its file was merely run."""
+    return module == "__main__" or getattr(sys.modules.get(module), "__spec__", None) is not None
 
 
 def _cache_on_disk(dispatcher: Any) -> None:
