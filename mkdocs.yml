@@ -55,6 +55,7 @@ nav:
       - environment.md
       - columns.md
       - data.md
+      - generators.md
       - rewards.md
       - user-models.md
       - dynamics.md
@@ -72,6 +73,7 @@ nav:
       - metrics.md
       - reports.md
       - results.md
+      - reproductions.md
       - thesis.md
   - Going further:
       - extending.md
