@@ -259,4 +259,5 @@ class ScoringAgent(ABC):
         self._marks = np.zeros(env.graph.n_users, bool)
         self.picks_one_of_all = not (self._has_shortlist or env.slate)
         is_plain = self.picks_one_of_all and self._pass_action is None
-        self._asks_kernel = is_plain and type(self)._unguarded_best_of_all is ask_kernel
+        best_of_all: object = type(self)._unguarded_best_of_all
+        self._asks_kernel = is_plain and best_of_all is ask_kernel
