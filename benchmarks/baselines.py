@@ -1,6 +1,6 @@
 """The baselines' scores for docs/results.md, and their costs for docs/agents.md.
 
-    python benchmarks/baselines.py scores FOLDER
+    python benchmarks/baselines.py scores FOLDER [SEEDS]
     python benchmarks/baselines.py learners FOLDER [NETWORK ...]
     python benchmarks/baselines.py speed [USERS [AGENT ...]]
 
@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import contactrec
 import contactrec_agents
@@ -29,7 +30,7 @@ FIXED = [
 TUNED = SETTINGS | {"logistic-ucb": ["alpha=0.15", "alpha=0.5", "alpha=1.5"]}
 RIVALS = [
     *("logistic-ucb", "linucb", "epsilon-greedy", "thompson"),
-    *("greedy:column=imf-ties", "imf", "follows-back-first", "adamic-adar"),
+    *("greedy:column=imf-ties", "imf", "user-knn", "adamic-adar"),
 ]
 LAYOUTS = {"whole": {"candidates": None}, "rich": rich_layout(), "imf": rich_layout(imf=True)}
 SIZES = (1_000, 10_000, 100_000)
@@ -58,7 +59,7 @@ def ndcg(folder, network, agent, seed):
     return kept(folder, judge, network, agent, "static", seed)
 
 
-def scores(folder, n_seeds=3):
+def scores(folder, n_seeds=1):
     """Each agent with its defaults, choosing from the whole network."""
     seeds, rows = range(int(n_seeds)), []
     for agent in FIXED:
@@ -73,7 +74,7 @@ def scores(folder, n_seeds=3):
 
 
 def learners(folder, *networks):
-    """All on one shortlist and one set of columns, and the two best also without the factors."""
+    """All on one shortlist and one set of columns, and the best also without the factors."""
 
     def result(network, agent, layout):
         if agent in TUNED:
@@ -81,10 +82,10 @@ def learners(folder, *networks):
                 (f"{agent}:{option}" for option in TUNED[agent]),
                 key=lambda name: accepted(folder, network, name, "imf", 0, "validation"),
             )
-        return shown(np.array([accepted(folder, network, agent, layout, one) for one in range(5)]))
+        return shown(pd.Series(accepted(folder, network, agent, layout, one) for one in range(5)))
 
     networks = networks or NETWORKS
-    for layout, agents in (("imf", RIVALS), ("rich", RIVALS[:2])):
+    for layout, agents in (("imf", RIVALS), ("rich", RIVALS[:1])):
         rows = [[f"`{one}`", *(result(name, one, layout) for name in networks)] for one in agents]
         print_table(f"Accepted edges with the {layout} layout", ["Agent", *networks], rows)
 
