@@ -100,10 +100,10 @@ class World:
 
         They get turns from the next round, and the community of their first contact.
         """
-        users = self._checked(user, present=False)
+        given = self._checked(user, present=False)
         if group is not None:
-            self.state.tracked.groups.on_joining[users] = self._checked_groups(group, len(users))
-        users = np.unique(users).view(np.uint32)
+            self.state.tracked.groups.on_joining[given] = self._checked_groups(group, len(given))
+        users = np.unique(given).view(np.uint32)
         if len(users):
             add_users(self.state, users)
             self._joined.append(users)

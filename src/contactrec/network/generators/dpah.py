@@ -120,7 +120,7 @@ def _attach(
         if is_open_to_all and n_made > n_users / 100:
             is_open_to_all, n_tickets[:] = False, 0
             for one in np.flatnonzero(follows_someone):
-                _add_tickets(urns, n_tickets, group[one], one, in_degree[one] + 1)
+                _add_tickets(urns, n_tickets, group[one], int(one), in_degree[one] + 1)
     return n_made
 
 

@@ -86,7 +86,7 @@ def lfr_network(
     rng = np.random.default_rng(seed)
     sizes = _community_sizes(n_users, community_exponent, smallest, largest, rng)
     degrees = _degrees(n_users, degree_exponent, mean_degree, largest - 1, rng)
-    n_outside = _round_at_random(mixing * degrees, rng)
+    n_outside = _round_at_random(mixing * degrees.astype(np.float64), rng)
     community = _assign(degrees - n_outside, sizes, rng)
     n_inside = np.minimum(degrees - n_outside, sizes[community] - 1)
     inside = _pair_up(n_inside, community, np.arange(n_users), rng)
