@@ -207,12 +207,15 @@ def test_the_three_autoreset_modes(small):
 def test_gymnasiums_vector_wrappers_work(small):
     streams = begun(small, acceptance="homophily")
     env = wrappers.RecordEpisodeStatistics(streams)
-    env = wrappers.DictInfoToList(wrappers.NormalizeReward(wrappers.FlattenObservation(env)))
+    env = wrappers.NormalizeReward(wrappers.FlattenObservation(env))
     env.reset(seed=0)
     observations, *_, infos = record(env)[-1]
     assert observations.ndim == 2
-    returns = [info["episode"]["r"] for info in infos]
+    returns = infos["episode"]["r"]
     assert np.array_equal(returns, streams.env.state.feedback.user_hits[streams.users])
+    # Gymnasium 1.1 cannot list its own episode statistics, so this wrapper goes on alone.
+    _, listed = wrappers.DictInfoToList(streams).reset(seed=0)
+    assert [info["user"] for info in listed] == streams.users.tolist()
     env.close()
 
 
