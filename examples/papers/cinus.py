@@ -72,6 +72,7 @@ for model, steps in STEPS.items():
         share=2 * REWIRED * MEAN_DEGREE / steps,  # a user seeks two partners in each step
         redraw=True,
         acceptance=1,
+        can_pass=True,
         retry_dropped=True,
         metrics=["nci", "rwc"],
         every=steps,
@@ -87,7 +88,8 @@ figure, panels = plt.subplots(2, 2, figsize=(11, 7), sharex=True, layout="constr
 effects = pd.concat(tables).eval("margin = high - effect").groupby(["metric", "model"])
 for axes, ((metric, model), rows) in zip(panels.flat, effects, strict=True):
     bars = rows.pivot(index=[*GRID], columns="agent")
-    bars["effect"].plot.bar(ax=axes, yerr=bars["margin"], rot=0, legend=axes is panels[0, 0])
+    bars["effect"].plot.bar(ax=axes, yerr=bars["margin"], rot=0, legend=False)
     axes.axhline(0, color="grey", linewidth=0.8)
     axes.set(title=model, xlabel="(homophily, mixing)", ylabel=f"Effect on {metric.upper()}")
+figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4)
 figure.savefig("cinus.png")

@@ -53,6 +53,7 @@ study = contactrec.compare(
     rounds=20,
     share=0.2,
     redraw=True,
+    can_pass=True,
     slate=3,
     acceptance=[0.469, 0.296, 0.235],
     metrics=["exposure-share", "gini-minority", "gini-majority"],
@@ -74,8 +75,9 @@ print(
 figure, panels = plt.subplots(2, 4, figsize=(12, 6), sharex=True, layout="constrained")
 cells = history.query("round > 0").groupby("network.groups", sort=False)
 for axes, groups, (_, cell) in zip(panels.flat, GROUPS, cells, strict=True):
-    cell.pivot_table("exposure", "round", "agent").plot(ax=axes, legend=groups == GROUPS[0])
+    cell.pivot_table("exposure", "round", "agent").plot(ax=axes, legend=False)
     axes.axhline(groups[0], color="grey", linestyle="--")
     axes.set(title="s = {}, h = {} and {}".format(*groups), xticks=[1, 10, 20])
+figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
 figure.supylabel("The minority's exposure (dashed: its share s)")
 figure.savefig("fabbri.png")
