@@ -16,3 +16,11 @@ def test_users_at_distance_two(directed, n_users, n_past):
         assert graph.at_distance_two(user).tolist() == expected
     with pytest.raises(IndexError, match="outside"):
         graph.at_distance_two(graph.n_users)
+
+
+def test_has_edge_agrees_with_the_list_of_edges(small):
+    graph = started(small, candidates=None).graph
+    pairs = [(user, contact) for user in range(60) for contact in (*range(-1, 61), 2**32 + 1)]
+    assert [[*pair] for pair in pairs if graph.has_edge(*pair)] == graph.edges().tolist()
+    with pytest.raises(IndexError, match="outside"):
+        graph.has_edge(60, 0)

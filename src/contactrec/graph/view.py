@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from contactrec.compiled import Bools, Floats, Int32s, frozen
+from contactrec.compiled import Bools, Floats, Int32s, frozen, kernel
+from contactrec.compiled.lists import contains
 from contactrec.graph.adjacency import IN, OUT, UND, Adjacency, neighbours
 from contactrec.graph.nearby import at_distance_two
 from contactrec.graph.values import ReadOnlyValues
@@ -113,7 +114,10 @@ class Graph:
 
     def has_edge(self, user: int, contact: int) -> bool:
         """Whether `user` follows `contact`."""
-        return contact in self.successors(user)
+        user = self._checked(user)
+        return bool(0 <= contact < len(self.labels)) and _follows(
+            self.adjacency, user, int(contact)
+        )
 
     def edges(self) -> Int32s:
         """A (source, target) row per edge."""
@@ -157,6 +161,11 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"Graph({len(self.present):,} users, {self.n_edges:,} edges)"
+
+
+@kernel
+def _follows(graph: Adjacency, user: int, contact: int) -> bool:
+    return contains(neighbours(graph, user, OUT), contact)
 
 
 def _read_only(array: Int32s) -> Int32s:
