@@ -1,9 +1,7 @@
 """Rewards that the user has compiled with numba, which run inside the step."""
 
-import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from numba import types
@@ -18,8 +16,7 @@ from numba.extending import (
 )
 
 from contactrec.compiled.hooks import Hook
-from contactrec.compiled.jitted import with_index_checks
-from contactrec.compiled.kernels import made_from
+from contactrec.compiled.jitted import Jitted
 from contactrec.metrics import METRICS, Reads
 from contactrec.metrics.groups import missing_groups
 from contactrec.metrics.ratio import change_since_mark
@@ -65,8 +62,8 @@ def _delta(step: Any, metric: Any) -> Any:
     tracked = {name: one for name, one in METRICS.items() if one.reads is Reads.TRACKED}
     if (declared := tracked.get(getattr(metric, "literal_value", ""))) is None:
         raise TypingError(f"in a compiled reward, write out one of {', '.join(tracked)} in delta()")
-    ratio_of, needs_groups, no_groups = declared.function, declared.needs_groups, missing_groups()
-    message = str(no_groups)
+    ratio_of, needs_groups = declared.function, declared.needs_groups
+    message = str(missing_groups())
 
     def change(step: Any, metric: Any) -> float:
         state = state_of(step.graph)
@@ -78,21 +75,9 @@ def _delta(step: Any, metric: Any) -> Any:
     return change
 
 
-@dataclass(frozen=True)
-class _JittedReward:
-    function: Any
+def _weighting(pays: Any) -> Callable[..., float]:
+    message = f"{pays.__qualname__} returned NaN or infinity; it must return a finite number"
 
-    @property
-    def kernel(self) -> Callable[..., float]:
-        return _kernel(self.function)
-
-
-@functools.cache
-def _kernel(function: Any) -> Callable[..., float]:
-    pays = with_index_checks(function)
-    message = f"{function.__qualname__} returned NaN or infinity; it must return a finite number"
-
-    @made_from(function.py_func)
     def weighted(settings: Weight, state: State, user: int, contact: int, accepted: bool) -> float:
         value = 1.0 * pays(_new_step(user, contact, accepted, compiled_graph(state)))
         if not math.isfinite(value):
@@ -104,4 +89,4 @@ def _kernel(function: Any) -> Callable[..., float]:
 
 def reward_hook(function: Any, weight: float) -> Hook:
     """The hook for a function of a `Step` that `numba.njit` has decorated."""
-    return Hook(_JittedReward(function), Weight(weight=weight))
+    return Hook(Jitted(function, _weighting), Weight(weight=weight))

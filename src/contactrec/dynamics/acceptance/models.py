@@ -9,7 +9,7 @@ from contactrec.compiled.jitted import is_jitted
 from contactrec.dynamics.acceptance.declaring import USER_MODELS, CompiledUsers, PairHooks
 from contactrec.dynamics.acceptance.fixed import fixed_chance
 from contactrec.dynamics.acceptance.homophily import Homophily
-from contactrec.dynamics.acceptance.jitted import JittedUsers
+from contactrec.dynamics.acceptance.jitted import user_model_hook
 from contactrec.dynamics.acceptance.logistic import LogisticUsers
 from contactrec.graph import Graph
 from contactrec.network import Network, Split
@@ -41,7 +41,7 @@ def parse_acceptance(
     if type(acceptance) in (Homophily, LogisticUsers):  # a subclass may answer in its own way
         return PairHooks([acceptance.hook()]), None
     if is_jitted(acceptance):
-        return PairHooks([Hook(JittedUsers(acceptance))]), None
+        return PairHooks([user_model_hook(acceptance)]), None
     if callable(acceptance):
         return PairHooks(), acceptance
     return PairHooks([fixed_chance(acceptance, slate)]), None
