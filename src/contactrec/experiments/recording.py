@@ -10,8 +10,8 @@ from contactrec.envs.env import ContactRecEnv
 from contactrec.graph import Graph
 from contactrec.metrics import MAIN_METRICS, METRICS
 from contactrec.metrics.opinions import OPINION_METRICS
+from contactrec.rewards.step import MetricLike
 
-MetricLike = str | Callable[[Graph], float]
 Metrics = Iterable[MetricLike] | Mapping[str, MetricLike]
 
 OWN_SETTINGS = "own-settings"  # the column that names what an agent had unlike the others
